@@ -1,0 +1,65 @@
+"""Release 2.0's results stay, cell for cell. spread_2.py recorded them from 2.0.
+
+A result that is changed on purpose belongs in the changelog. Never record again from later code.
+"""
+
+import math
+from itertools import zip_longest
+
+import pytest
+
+from tests.release import spread_2
+from xlreg import udfs
+
+RECORD = spread_2.load()
+CALLS, COMMANDS, HARD_FILES = spread_2.calls(), spread_2.commands(), spread_2.hard_files()
+RELATIVE = 1e-7
+# What should be 0, such as the sum of the residuals, is rounding error of any size below this.
+NOISE = 1e-9
+ABSENT = "(absent)"
+
+
+def differences(now, then, place=()):
+    """Each place at which two results differ, with both values. Rows and columns count from 1."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        for key in now | then:
+            yield from differences(now.get(key, ABSENT), then.get(key, ABSENT), (*place, key))
+    elif isinstance(now, list) and isinstance(then, list):
+        for number, pair in enumerate(zip_longest(now, then, fillvalue=ABSENT), 1):
+            yield from differences(*pair, (*place, number))
+    elif not is_same(now, then):
+        yield f"{place}\n    now: {now!r:.600}\n    2.0: {then!r:.600}"
+
+
+def is_same(now, then):
+    if {type(now), type(then)} <= {int, float}:
+        return math.isclose(now, then, rel_tol=RELATIVE, abs_tol=NOISE)
+    return type(now) is type(then) and now == then
+
+
+def assert_same(now, then):
+    if found := list(differences(now, then)):
+        pytest.fail("\n".join([f"{len(found)} differences from 2.0", *found[:8]]), pytrace=False)
+
+
+def test_every_function_of_2_0_has_a_result_on_record():
+    results = RECORD["functions"]
+    answered = {CALLS[title][0] for title in results if not isinstance(results[title], dict)}
+    assert answered == set(RECORD["names"]) <= set(udfs.__all__)
+
+
+@pytest.mark.parametrize("title", RECORD["functions"])
+def test_a_function_gives_the_same_result(title):
+    assert_same(spread_2.function_result(*CALLS[title]), RECORD["functions"][title])
+
+
+@pytest.mark.parametrize("title", RECORD["reports"])
+def test_a_report_is_the_same(title, tmp_path):
+    now = spread_2.report_outcome(*COMMANDS[title], folder=tmp_path)
+    assert_same(now, RECORD["reports"][title])
+
+
+@pytest.mark.parametrize("name", RECORD["hard inputs"])
+def test_a_hard_input_gets_the_same_report_or_the_same_questions(name, tmp_path):
+    now = spread_2.outcome("report", spread_2.HARD_INPUTS / name, HARD_FILES[name], tmp_path)
+    assert_same(now, RECORD["hard inputs"][name])
