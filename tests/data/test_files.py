@@ -15,7 +15,7 @@ from tests.samples import INTERCEPT, SLOPE, X, Y, like
 from xlreg import limits
 from xlreg.analysis.model import fit_model
 from xlreg.catalogue.files import file_table
-from xlreg.data.files import pieces
+from xlreg.data.files import delimited
 from xlreg.errors import XlregError
 from xlreg.hosts.disk import read_file
 from xlreg.report.notes import fit_notes
@@ -197,7 +197,7 @@ def test_another_column_settles_the_decimal_mark(tmp_path):
 def test_a_long_file_is_read_in_pieces_with_every_row_in_its_place(
     tmp_path, monkeypatch, delimiter, decimal, end, with_category
 ):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 6000)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 6000)
     numbers = np.random.default_rng(1).normal(size=(3000, 2)).round(5)
     cells = [
         [str(value).replace(".", decimal) for value in row] + ["ab"[at % 2]] * with_category
@@ -275,7 +275,7 @@ def test_a_stray_heading_does_not_close_the_gap_in_a_series(tmp_path):
 
 
 def test_a_long_file_with_a_text_y_and_no_x_is_not_taken_to_run_across(tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 6000)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 6000)
     rows = "a,No,0\nb,No,0\nc,Yes,0\nd,No,1\ne,Yes,1\nf,Yes,1\n" * 500
     path = saved(tmp_path, f"id,y,x\n{rows}")
     # The odds are 1 to 2 where x is 0, and 2 to 1 where it is 1.

@@ -7,19 +7,32 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 from xlreg import limits
-from xlreg.data.files.file import TEXT_FILES, DataFile
+from xlreg.data.files.file import TEXT_FILES, DataFile, Stream
 from xlreg.errors import XlregError
 
-# A shorter file is read before Apache Arrow has loaded.
+# A longer text file is read from the disk as it is needed, so that it is never whole in memory.
 LONG_TEXT_BYTES = 2 * 2**20
+# Enough to tell what kind of file it is.
+_FIRST_BYTES = 2**12
 _HOLDS_THE_DATE = "docProps/core.xml"
 _NOT_A_ZIP = (OSError, ValueError, NotImplementedError, zipfile.BadZipFile)
+
+
+@dataclass(frozen=True, eq=False)
+class LongText(DataFile):
+    """A text file that stays on the disk. Its `content` is only its first bytes."""
+
+    path: Path
+
+    def open(self) -> Stream:
+        return _opened(self.path)
 
 
 def read_file(path: Path) -> DataFile:
@@ -30,9 +43,7 @@ def read_file(path: Path) -> DataFile:
         name = path.name.encode(errors="replace").decode()
         if size < LONG_TEXT_BYTES or path.suffix.lower() not in TEXT_FILES:
             return DataFile(name, stream.read())
-        from xlreg.hosts.long_text import LongText
-
-        return LongText(name, stream.read(2**12), partial(_opened, path))
+        return LongText(name, stream.read(_FIRST_BYTES), path)
 
 
 @contextmanager
@@ -50,7 +61,7 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """In one step. Raises OSError, so that the caller can give the advice that fits."""
+    """Writes a file in one step. Raises OSError, so that the caller can give advice that fits."""
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".xlreg-{os.urandom(4).hex()}.tmp")
     earlier = path.stat() if path.exists() else None
@@ -116,7 +127,7 @@ def save_report(output: Path, content: bytes, source: Path, overwrite: bool) -> 
 
 
 def _sealed(workbook: bytes) -> bytes:
-    """With its parts' checksum as the zip file's comment, which no edited copy can match."""
+    """Adds the parts' checksum as the zip file's comment, which no edited copy can match."""
     file = io.BytesIO(workbook)
     seal = _seal(file)
     with zipfile.ZipFile(file, "a") as package:
@@ -138,7 +149,7 @@ def _holds_work(path: Path) -> bool:
 
 
 def save_templates(folder: Path, workbooks: Iterable[DataFile]) -> list[Path]:
-    """A file that differs may hold someone's work. It stays, and the new one is numbered."""
+    """Writes the workbooks, numbering any whose name is taken by a file that differs."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         return [_put_in(folder, workbook) for workbook in workbooks]
@@ -164,6 +175,6 @@ def _contents(file: Path | io.BytesIO) -> dict[str, int] | None:
     """The checksum of each part."""
     try:
         with zipfile.ZipFile(file) as book:
-            return {each.filename: each.CRC for each in book.infolist()} | {_HOLDS_THE_DATE: 0}
+            return {part.filename: part.CRC for part in book.infolist()} | {_HOLDS_THE_DATE: 0}
     except _NOT_A_ZIP:
         return None

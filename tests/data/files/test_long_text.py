@@ -1,5 +1,7 @@
 """A long text file gives the same cells by every reader, at the cost of the columns it uses."""
 
+import csv
+import io
 import tracemalloc
 
 import numpy as np
@@ -10,33 +12,32 @@ from hypothesis import strategies as st
 
 from xlreg.analysis.model import fit_model
 from xlreg.catalogue.files import file_table
-from xlreg.data.files import dialect, pieces
+from xlreg.data.files import delimited, dialect, plain
 from xlreg.data.files.file import DataFile
 from xlreg.data.files.reading import read_grid
 from xlreg.errors import Question, XlregError
 from xlreg.hosts import disk
-from xlreg.hosts.long_text import LongText
 from xlreg.settings import Settings
-
-
-class Slow(DataFile):
-    def plain_reader(self):
-        return lambda piece, layout: None
 
 
 @pytest.fixture(autouse=True, scope="module")
 def _small_pieces():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pieces, "PIECE_BYTES", 4000)
+        patch.setattr(delimited, "PIECE_BYTES", 4000)
         patch.setattr(disk, "LONG_TEXT_BYTES", 0)
         yield
 
 
 def by_each_reader(folder, text, encoding="utf-8"):
+    """The file in memory, on the disk, and then with the csv module as its only splitter."""
     (path := folder / "d.csv").write_bytes(content := text.encode(encoding))
-    by_arrow = disk.read_file(path)
-    assert isinstance(by_arrow, LongText)
-    return [Slow("d.csv", content), DataFile("d.csv", content), by_arrow]
+    on_disk = disk.read_file(path)
+    assert isinstance(on_disk, disk.LongText)
+    yield DataFile("d.csv", content)
+    yield on_disk
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "split_plain", lambda *_: None)
+        yield DataFile("d.csv", content)
 
 
 def design(file, *x, **settings):
@@ -84,10 +85,43 @@ def test_every_reader_gives_the_same_columns(tmp_path_factory, delimiter, end, g
             found = design(file, "x", "g", keep=(range(1, 700),))
         except XlregError as error:
             return str(error)
-        return found.y.tolist(), found.table.size, [each.name for each in found.columns]
+        return found.y.tolist(), found.table.size, [column.name for column in found.columns]
 
-    slow, *others = map(outcome, by_each_reader(tmp_path_factory.getbasetemp(), text))
+    *others, slow = map(outcome, by_each_reader(tmp_path_factory.getbasetemp(), text))
     assert others == [slow, slow]
+
+
+@examples(max_examples=300)
+@given(st.lists(st.text('ab ,,""\r\n', max_size=6), min_size=1, max_size=3), st.integers(1, 3))
+def test_lines_are_split_as_the_csv_module_splits_them_or_not_at_all(lines, width):
+    text = "\n".join(lines) + "\n"
+    if columns := plain.split_plain(text.encode(), ",", width, list(range(width))):
+        rows = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)
+        found = zip(*(cells.texts("ascii") for cells in columns.values()), strict=True)
+        assert list(map(list, found)) == [row or [""] for row in rows]
+
+
+def test_plain_numbers_are_read_to_the_last_bit():
+    random = np.random.default_rng(1)
+    digits = [str(value) for value in random.integers(0, 10**19, 20_000, np.uint64)]
+    cells = [
+        f"-{text[: at % 19]}.{text[at % 19 : at % 23]}0"[:21] for at, text in enumerate(digits)
+    ]
+    # The last two lie just half way between two floats.
+    cells += [*digits, "0", "007", "5.", "9007199254740993", "4503599627370497.5"]
+    columns = plain.split_plain("\n".join(cells).encode(), ",", 1, [0])
+    numbers, odd_rows = columns[0].numbers(".")
+    assert numbers.tolist() == list(map(float, cells))
+    assert not len(odd_rows)
+
+
+@pytest.mark.parametrize(
+    "cell", ["-", ".", "-.", "1.2.3", "1-2", "1e3", "1 2", "9" * 20, "1" * 257]
+)
+def test_any_other_cell_is_left_for_a_closer_look(cell):
+    numbers, odd_rows = plain.split_plain(f"1\n\n{cell}\n".encode(), ",", 1, [0])[0].numbers(".")
+    assert np.isnan(numbers).tolist() == [False, True, True]
+    assert odd_rows.tolist() == [2]
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
@@ -99,7 +133,7 @@ def test_a_column_has_one_decimal_mark_from_top_to_bottom(tmp_path, delimiter):
         assert design(file).y.tolist() == [*values, 1234.5]
     for file in by_each_reader(tmp_path, text):
         assert design(file, decimal_mark="comma").y.tolist() == values
-        assert design(file, decimal_mark="point").y.tolist() == [each / 1000 for each in values]
+        assert design(file, decimal_mark="point").y.tolist() == [value / 1000 for value in values]
         if delimiter == ";":
             with pytest.raises(Question):
                 design(file)
@@ -123,7 +157,7 @@ def test_of_the_unused_columns_only_labels_and_times_are_read(tmp_path):
     ]
     for file in by_each_reader(tmp_path, "".join(["y,a,shop,year,x,w\n", *lines])):
         table, _ = file_table(file, None, "y", ["x"], Settings())
-        assert [each.name for each in table.beside] == ["shop", "year"]
+        assert [field.name for field in table.beside] == ["shop", "year"]
         for weights in ("w", "F"):
             table, _ = file_table(file, None, "y", ["x"], Settings(weights=weights))
             assert table.column(weights, "weights").strip.value(699) == 4.25
@@ -133,7 +167,7 @@ def test_a_second_report_reads_nothing_again(tmp_path, monkeypatch):
     lines = [f"{at * at % 17},{at}.5\n" for at in range(900)]
     file = DataFile("d.csv", "".join(["y,x\n", *lines]).encode())
     first = design(file).y
-    monkeypatch.setattr(pieces.TextSource, "pieces", None)
+    monkeypatch.setattr(delimited.TextSource, "pieces", None)
     assert design(file).y.tolist() == first.tolist()
 
 
@@ -151,7 +185,7 @@ def test_data_across_a_long_file_may_be_below_its_first_rows(monkeypatch):
 @pytest.mark.parametrize("row", [0, 1, 100, 2000])
 @pytest.mark.parametrize("line", ["," * 16_000, "," * 16_000 + "note"], ids=["empty", "note"])
 def test_a_line_of_commas_costs_nothing(monkeypatch, row, line):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 2**20)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 2**20)
     lines = ["y,x", *(f"{at * at % 17},{at}" for at in range(3000))]
     lines.insert(row, line)
     file = DataFile("d.csv", "\n".join([*lines, ""]).encode())

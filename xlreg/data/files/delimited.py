@@ -2,48 +2,54 @@
 
 import csv
 import io
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 import numpy as np
 
 from xlreg import limits
-from xlreg.data.cells import Floats, Strip
-from xlreg.data.files import broken_lines, pieces
+from xlreg.data.cells import Floats, Origin, Strip
 from xlreg.data.files.dialect import Row, find_delimiter, find_dialect, head_rows, reader
-from xlreg.data.files.file import DataFile
+from xlreg.data.files.file import DataFile, Stream
 from xlreg.data.files.grid import Grid, Lines, column_origin, stacked
-from xlreg.data.files.plain import ColumnKind, Layout, TextColumn, numpy_columns
-from xlreg.data.files.text_columns import (
-    number_strip,
-    plain_floats,
-    shown_mark,
-    strip_with_gaps,
-    text_strip,
-)
+from xlreg.data.files.plain import RawCells, split_plain
 from xlreg.data.files.unused import is_telling
-from xlreg.data.numbers import is_missing_mark
+from xlreg.data.numbers import number_readings
 from xlreg.errors import XlregError
 from xlreg.progress import announce
 
+# A longer file is read a piece at a time, and only as its columns are asked for.
+PIECE_BYTES = 2**20
+# More than any row takes, even one with cells of several lines.
+_LONGEST_ROW_BYTES = 2**18
+# The first rows are looked for among so many lines, of which most may be empty.
+_HEAD_LINES = 20_000
+_BEYOND_ASCII = re.compile(rb"\A\xff\xfe|\A\xfe\xff|.?[\x80-\xff]+", re.DOTALL)
+# Latin-1 has a character for every byte.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_PLAIN_NUMBER = {
+    mark: re.compile(rf" *-?\d+(?:[{mark}]\d+(?:[eE][-+]?\d+)?)? *" if mark else r" *-?\d+ *", re.A)
+    for mark in (".", ",", None)
+}
 _ROW_NAMES = "There is one heading too few, so the first column was taken for the rows' names."
+# The decimal mark of each numeric column, or None until the column has shown one.
 DecimalMarks = dict[int, str | None]
 
 
 def read_delimited(file: DataFile) -> Grid:
-    with _whole_quotes(file.name):
-        text = _Text(file)
-    notes = (_ROW_NAMES,) * (text.dialect.short_heading is not None)
-    if text.source.size > pieces.PIECE_BYTES:
+    with _explained(file.name):
+        text = _DelimitedText(file)
+    notes = () if text.dialect.short_heading is None else (_ROW_NAMES,)
+    if text.source.size > PIECE_BYTES:
         return Grid("", text.head, text.whole_with_labels, notes)
     return Grid("", text.whole({*range(text.dialect.headed), *text.head}), None, notes)
 
 
 @contextmanager
-def _whole_quotes(file: str) -> Iterator[None]:
+def _explained(file: str) -> Iterator[None]:
     try:
         yield
     except csv.Error as error:
@@ -53,32 +59,101 @@ def _whole_quotes(file: str) -> Iterator[None]:
         ) from error
 
 
-class _Text:
-    """The first rows stay text, since headings are among them.
+@dataclass(frozen=True)
+class TextSource:
+    """A file's bytes in an encoding that agrees with ASCII, so that they can be split undecoded."""
 
-    So does the run of rows in which a column first shows its decimal mark. A column is thus read
-    as numbers only by a mark that whoever reads the rest of its text will see too.
+    open: Callable[[], Stream]
+    encoding: str
+    size: int
+    tail: bytes
+
+    def decoded(self, piece: bytes) -> str:
+        return piece.decode(self.encoding, "replace")
+
+    def pieces(self, start: int, size: int) -> Iterator[bytes]:
+        """Runs of whole lines, which never end inside quotation marks."""
+        with self.open() as stream:
+            stream.seek(start)
+            while piece := stream.read(size):
+                rest = bytearray(stream.readline())
+                quotes = rest.count(b'"') + (_count(piece, b'"') if b'"' in piece else 0)
+                while quotes % 2 and len(rest) < _LONGEST_ROW_BYTES and (line := stream.readline()):
+                    rest += line
+                    quotes += line.count(b'"')
+                yield piece + rest
+
+
+def _count(piece: bytes, byte: bytes) -> int:
+    """Counts a byte several times as fast as bytes.count does."""
+    return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(byte)))
+
+
+def _text_source(file: DataFile) -> TextSource:
+    lines, has_quotes, sample = 0, False, None
+    with file.open() as stream:
+        while piece := stream.read(_LONGEST_ROW_BYTES):
+            if not (sample or piece.isascii()):
+                piece += stream.readline()
+                sample = _BEYOND_ASCII.search(piece)
+            lines += _count(piece, b"\n")
+            has_quotes = has_quotes or b'"' in piece
+        size = stream.tell()
+        stream.seek(max(0, size - _LONGEST_ROW_BYTES))
+        tail = stream.read()
+    encoding = _encoding(sample[0]) if sample else "utf_8"
+    if encoding == "utf_16":
+        with file.open() as stream:
+            recoded = stream.read().decode(encoding, "replace").encode("utf_8")
+        return _text_source(DataFile(file.name, recoded))
+    if _is_binary(file.content[:1000]):
+        raise XlregError(f"{file.name} is not text that xlreg can read. Save it as CSV UTF-8.")
+    limits.check_size(0 if has_quotes else lines, 1, file.name)
+    return TextSource(file.open, encoding, size, tail)
+
+
+def _is_binary(start: bytes) -> bool:
+    """Text may have a stray zero byte, but not one in every four."""
+    return 4 * start.count(0) > len(start)
+
+
+def _encoding(sample: bytes) -> str:
+    """The first letter beyond ASCII decides, so that an odd byte further down changes nothing."""
+    from charset_normalizer import from_bytes
+
+    # Signs such as £ and ™ are unlike prose in any encoding. So only the sample's first character
+    # is judged as prose, and the first of the encodings that can decode it all is taken.
+    matches = from_bytes(sample, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS)
+    return matches[0].encoding
+
+
+class _DelimitedText:
+    """Reads a text file's columns, each at most once.
+
+    The first rows stay text, since headings are among them. So does the run of rows in which a
+    column first shows its decimal mark. A column is thus read as numbers only by a mark that
+    whoever reads the rest of its text will see too.
     """
 
     def __init__(self, file: DataFile) -> None:
-        self.source, self.fast_reader = pieces.text_source(file), file.plain_reader
-        lines = next(self.source.pieces(0, pieces.PIECE_BYTES), b"").splitlines(keepends=True)
-        texts = [self.source.decoded(line).lstrip("\ufeff") for line in lines[:20_000]]
+        self.source = _text_source(file)
+        lines = next(self.source.pieces(0, PIECE_BYTES), b"").splitlines(keepends=True)
+        texts = [self.source.decoded(line).lstrip("\ufeff") for line in lines[:_HEAD_LINES]]
         delimiter = find_delimiter("".join(texts))
-        rows = list(head_rows(split := reader(texts, delimiter)))
+        split = reader(texts, delimiter)
+        rows = list(head_rows(split))
+        self.head_height, self.head_bytes = len(rows), sum(map(len, lines[: split.line_num]))
         self.dialect = dialect = find_dialect(rows, delimiter, file.name)
-        self.top, self.start = len(rows), sum(map(len, lines[: split.line_num]))
-        broken_lines.check_end(self.source.decoded(self.source.tail), dialect)
+        dialect.check_end(self.source.decoded(self.source.tail))
         if dialect.short_heading is not None:
             rows[dialect.short_heading].insert(0, "")
         columns = self._columns(rows, 0, split.line_num, range(limits.SHEET_COLUMNS))
         self.head = stacked(
-            text_strip(TextColumn.of(c), column_origin("", a)) for a, c in columns.items()
+            _text_strip(cells, column_origin("", at)) for at, cells in columns.items()
         )
-        body = {at: cells[dialect.first_data_row :] for at, cells in columns.items()}
-        self.marks = {at: shown_mark(body[at]) for at in dialect.numeric}
-        cells = Counter(cell for at in dialect.numeric for cell in body[at])
-        self.gap = max(["", *filter(is_missing_mark, cells)], key=cells.__getitem__)
+        self.marks = {
+            at: _shown_mark(columns[at][dialect.first_data_row :]) for at in dialect.numeric
+        }
         self.read: dict[int, Strip | None] = {}
 
     def whole_with_labels(self, wanted: Collection[int]) -> Lines:
@@ -89,68 +164,51 @@ class _Text:
     def whole(self, wanted: set[int]) -> Lines:
         if unread := wanted - self.read.keys():
             marks = {at: mark for at, mark in self.marks.items() if at in unread}
-            with _whole_quotes(self.dialect.file):
+            with _explained(self.dialect.file):
                 strips = stacked(self._strips(unread, marks))
             usual = "." if self.dialect.delimiter == "," else None
-            self.read |= dict.fromkeys(unread) | {
-                at: replace(strip, decimal=marks.get(at) or usual) for at, strip in strips.items()
-            }
+            self.read |= dict.fromkeys(unread)
+            for at, column in strips.items():
+                self.read[at] = replace(column, decimal=marks.get(at) or usual)
         return {at: strip for at in sorted(wanted) if (strip := self.read[at])}
 
     def _strips(self, wanted: set[int], marks: DecimalMarks) -> Iterator[Strip]:
         yield from (strip for at, strip in self.head.items() if at in wanted)
-        top, done, name = self.top, self.start, self.dialect.file
-        size = pieces.PIECE_BYTES * (2 if self.fast_reader() else 1)
-        for piece in self.source.pieces(self.start, size):
+        top, done, name = self.head_height, self.head_bytes, self.dialect.file
+        # Smaller pieces spend their time in calls to numpy, and larger ones outgrow the cache.
+        for piece in self.source.pieces(done, 2 * PIECE_BYTES):
             announce(f"Reading {name}", done / self.source.size)
-            height, columns = self._plain(piece, wanted, marks) or self._split(piece, top, wanted)
+            height, columns = self._split_plain(piece, wanted) or self._split(piece, top, wanted)
             limits.check_size(top + height, len(columns), name)
-            yield from (self._strip(cells, top, at, marks) for at, cells in columns.items())
+            for at, cells in columns.items():
+                yield self._strip(cells, column_origin("", at, top), marks)
             top, done = top + height, done + len(piece)
 
-    def _strip(
-        self, cells: Floats | TextColumn | Sequence[str], top: int, at: int, marks: DecimalMarks
-    ) -> Strip:
-        origin = column_origin("", at, top)
-        if isinstance(cells, np.ndarray):
-            return strip_with_gaps(cells, origin, self.gap)
-        if not isinstance(cells, TextColumn):
-            if at in marks and (numbers := plain_floats(cells, marks[at])) is not None:
-                return Strip(numbers, None, origin)
-            cells = TextColumn.of(cells)
-        if at not in marks:
-            return text_strip(cells, origin)
-        strip = number_strip(cells, origin, marks[at])
-        marks[at] = marks[at] or shown_mark(cells.distinct)
-        return strip
+    def _strip(self, cells: RawCells | Sequence[str], origin: Origin, marks: DecimalMarks) -> Strip:
+        is_numeric = origin.column in marks
+        if not isinstance(cells, RawCells):
+            return _number_strip(cells, origin, marks) if is_numeric else _text_strip(cells, origin)
+        if not is_numeric:
+            return _text_strip(cells.texts(self.source.encoding), origin)
+        numbers, odd_rows = cells.numbers(marks[origin.column])
+        texts = None
+        if len(odd_rows):
+            odd = _number_strip(cells.at(odd_rows).texts(self.source.encoding), origin, marks)
+            numbers[odd_rows] = odd.numbers
+            if odd.texts is not None:
+                texts = np.empty(len(numbers), object)
+                texts[odd_rows] = odd.texts
+        return Strip(numbers, texts, origin)
 
-    def _plain(
-        self, piece: bytes, wanted: set[int], marks: DecimalMarks
-    ) -> tuple[int, Mapping[int, Floats | TextColumn]] | None:
+    def _split_plain(
+        self, piece: bytes, wanted: set[int]
+    ) -> tuple[int, Mapping[int, RawCells]] | None:
         dialect = self.dialect
-        wanted = wanted & set(range(dialect.width))
-        spaced_quote = b'"' in piece and f'{dialect.delimiter} "'.encode() in piece
-        if not wanted or dialect.width > dialect.headed or dialect.delimiter == " " or spaced_quote:
+        if dialect.width > dialect.headed or dialect.delimiter == " ":
             return None
-        mark = "," if "," in marks.values() else "."
-        by_mark: dict[str | None, ColumnKind] = {None: "whole", mark: "decimal"}
-        kinds = {at: by_mark.get(marks.get(at, ""), "text") for at in sorted(wanted)}
-        layout = Layout(
-            self.source.encoding, dialect.delimiter, dialect.width, kinds, mark, self.gap
-        )
-        if fast := self.fast_reader():
-            as_text = replace(layout, kinds=dict.fromkeys(kinds, "text"))
-            columns = fast(piece, layout) or fast(piece, as_text)
-        else:
-            columns = numpy_columns(piece, layout)
-        if not columns:
-            return None
-        first = next(iter(columns.values()))
-        height = len(first.places if isinstance(first, TextColumn) else first)
-        # A cell of several lines may be rows that a stray quotation mark has swallowed.
-        if b'"' in piece and height != pieces.count(piece, b"\n") + (not piece.endswith(b"\n")):
-            return None
-        return height, columns
+        headed = [at for at in sorted(wanted) if at < dialect.width]
+        columns = split_plain(piece, dialect.delimiter, dialect.width, headed)
+        return (len(columns[headed[0]].starts), columns) if columns else None
 
     def _split(
         self, piece: bytes, top: int, wanted: set[int]
@@ -162,17 +220,18 @@ class _Text:
     def _columns(
         self, rows: list[Row], top: int, lines: int, wanted: Collection[int]
     ) -> dict[int, Sequence[str]]:
-        """Cells beyond the headings cost only the columns that they fill."""
-        dialect, beyond = self.dialect, dict[int, list[str]]()
+        """Checks the rows and turns them to columns. A cell far to the right adds only its own."""
+        dialect = self.dialect
+        beyond: dict[int, list[str]] = {}
         lengths = map(len, rows[max(0, dialect.first_data_row - top) :])
-        shortest = min((each for each in lengths if each >= dialect.width), default=dialect.width)
+        shortest = min((size for size in lengths if size >= dialect.width), default=dialect.width)
         for index, row in enumerate(rows):
             if lines > len(rows):
-                broken_lines.check_quotes(row, top + index, dialect)
+                dialect.check_quotes(row, top + index)
             if dialect.delimiter == " ":
-                broken_lines.check_spaced_row(row, top + index, dialect)
+                dialect.check_spaced_row(row, top + index)
             if len(row) > dialect.headed:
-                broken_lines.check_long_row(row, top + index, dialect, shortest)
+                dialect.check_long_row(row, top + index, shortest)
                 for at, cell in enumerate(row[dialect.headed :], dialect.headed):
                     if cell and at in wanted:
                         cells = beyond.setdefault(at, [])
@@ -180,3 +239,51 @@ class _Text:
                 del row[dialect.headed :]
         headed = enumerate(zip_longest(*rows, fillvalue=""))
         return {**{at: cells for at, cells in headed if at in wanted}, **beyond}
+
+
+class _SharedTexts(dict[str, str | None]):
+    """Gives equal texts one object, so that a category costs only a pointer for each row."""
+
+    def __missing__(self, cell: str) -> str | None:
+        text = self[cell] = cell if cell.strip() else None
+        return text
+
+
+def _text_strip(cells: Sequence[str], origin: Origin) -> Strip:
+    texts = np.fromiter(map(_SharedTexts().__getitem__, cells), object, len(cells))
+    return Strip(np.broadcast_to(np.nan, len(cells)), texts, origin)
+
+
+def _number_strip(cells: Sequence[str], origin: Origin, marks: DecimalMarks) -> Strip:
+    """Reads the plain numbers, keeps the rest as text, and notes a decimal mark that they show."""
+    mark = marks[origin.column]
+    if (numbers := _plain_floats(cells, mark)) is not None:
+        return Strip(numbers, None, origin)
+    distinct = dict.fromkeys(cells)
+    marks[origin.column] = mark or _shown_mark(distinct)
+    plain = filter(_PLAIN_NUMBER[mark].fullmatch, distinct)
+    values = {cell: float(cell.replace(",", ".")) for cell in plain}
+    words = {cell: cell for cell in distinct if cell not in values and cell.strip()}
+    texts = np.fromiter(map(words.get, cells), object, len(cells)) if words else None
+    return Strip(np.fromiter(map(values.get, cells), float, len(cells)), texts, origin)
+
+
+def _plain_floats(cells: Sequence[str], mark: str | None) -> Floats | None:
+    """The cells as numbers if each is empty or a plain number, and otherwise None."""
+    allowed = "0123456789- " + (f"{mark}eE+" if mark else "")
+    if "".join(cells).encode().translate(None, allowed.encode()):
+        return None
+    if mark == ",":
+        cells = [cell.replace(",", ".") for cell in cells]
+    try:
+        return np.array([cell or "nan" for cell in cells] if "" in cells else cells, dtype=float)
+    except ValueError:
+        return None
+
+
+def _shown_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark of the first number that can be read only one way."""
+    for point, comma in (number_readings(cell) for cell in cells if "." in cell or "," in cell):
+        if (point is None) != (comma is None):
+            return "," if point is None else "."
+    return None

@@ -1,4 +1,4 @@
-"""What a text file's first rows show about it."""
+"""What a text file's first rows show about it, and the lines that do not agree with them."""
 
 import csv
 import io
@@ -9,35 +9,90 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
-from xlreg.data.headings import is_numeric
+from xlreg.data.headings import is_label, is_numeric
 from xlreg.data.numbers import number_readings
+from xlreg.errors import XlregError
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 HEAD_ROWS = 200
 _DELIMITERS = "\t;|,"
-_SAMPLE_CHARACTERS, _SAMPLE_ROWS = 100_000, 30
+# So much of a file is enough to show its delimiter and its numeric columns.
+_SAMPLE_CHARACTERS, _SAMPLE_ROWS, _SAMPLE_COLUMNS = 100_000, 30, 50
+# A line such as "Source, the 2020 census" is no row of data.
+_REMARK_CELLS = 2
+_YEAR_DIGITS = 4
 _THOUSANDS_SPLIT = re.compile(r"\D{0,2}[1-9]\d{0,2},\d{3}(?:\.\d+)?")
 Row = list[str]
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """`width` is how many values a row may have, and `headed` how many of those have headings.
-
-    `numeric` are the columns whose first rows are mostly numbers. `short_heading` is the row of
-    headings, if it has none for a first column of row names.
-    """
+    """How a text file is laid out. It refuses lines whose values would land in the wrong cells."""
 
     file: str
     delimiter: str
     first_data_row: int
-    width: int
-    headed: int
+    width: int  # How many values a row may have.
+    headed: int  # How many of those have headings.
     ends_in_number: bool
-    numeric: frozenset[int]
-    short_heading: int | None
+    numeric: frozenset[int]  # The columns whose first rows are mostly numbers.
+    short_heading: int | None  # The row of headings, if it has none for a column of row names.
+
+    def check_long_row(self, row: Row, index: int, shortest: int) -> None:
+        """Refuses a row in which a value was split in two. A note beside the data is harmless."""
+        length = filled_length(row)
+        is_remark = length <= _REMARK_CELLS and not is_numeric(next(filter(None, row), ""))
+        if index < self.first_data_row or is_remark:
+            return
+        beyond = [cell.strip() for cell in row[self.headed : length]]
+        runs_on = bool(beyond and beyond[0]) and has_number(row)
+        shifted = runs_on and length > self.width and is_numeric(beyond[-1]) == self.ends_in_number
+        if self.delimiter == "," and not shifted and (runs_on or len(row) == shortest + 1):
+            shifted = splits_thousands(row[: self.headed + 1]) and (
+                not beyond or is_numeric(beyond[0])
+            )
+        if shifted:
+            raise XlregError(
+                f"Row {index + 1} of {self.file} has {max(length, self.headed + 1)} values, but "
+                f"there are {self.headed} headings. Put quotation marks around any value that "
+                'holds the separator, as in "1,234", or give every column a heading.'
+            )
+
+    def check_spaced_row(self, row: Row, index: int) -> None:
+        """Refuses a row of another length, since spaces do not show which value is absent."""
+        length = filled_length(row)
+        if index >= self.first_data_row and length != self.headed and has_number(row):
+            raise XlregError(
+                f"Row {index + 1} of {self.file} has {length} values between its spaces, for "
+                f"{self.headed} columns. Open the file in Excel, and save it as CSV."
+            )
+
+    def check_quotes(self, row: Row, index: int) -> None:
+        """Refuses a cell into which an unclosed quotation mark has swallowed rows of data."""
+        cells = (cell for cell in row if "\n" in cell or "\r" in cell)
+        for line in (line for cell in cells for line in cell.splitlines()):
+            values = line.split(self.delimiter)
+            is_prose = any(is_label(values[at]) for at in self.numeric if at < len(values))
+            if len(values) >= self.headed and has_number(values) and not is_prose:
+                raise XlregError(
+                    f"Row {index + 1} of {self.file} has a quotation mark that is not closed, so "
+                    "the rows after it cannot be read. Remove it, or save the file again."
+                )
+
+    def check_end(self, tail: str) -> None:
+        """Refuses a last line that is unfinished, and shorter than the one before it."""
+        if tail.endswith(("\n", "\r")):
+            return
+        *_, before, last = ["", "", *tail.splitlines()]
+        above, row = (next(reader([line], self.delimiter)) for line in (before, last))
+        closes_quote = last.count('"') % 2 and before.count('"') % 2
+        if len(row) < min(len(above), self.width) and has_number(row) and not closes_quote:
+            raise XlregError(
+                f"{self.file} seems to be cut short: its last line has {len(row)} of {len(above)} "
+                "values. Save or download it again, or complete that line."
+            )
 
 
 def reader(lines: Iterable[str], delimiter: str) -> "Reader":
@@ -49,7 +104,8 @@ def head_rows(rows: Iterable[Row]) -> Iterator[Row]:
     filled = 0
     for row in rows:
         yield row
-        if (filled := filled + any(row)) == HEAD_ROWS:
+        filled += any(row)
+        if filled == HEAD_ROWS:
             return
 
 
@@ -58,11 +114,12 @@ def find_delimiter(text: str) -> str:
         """The right delimiter leaves the most characters inside numbers."""
         rows = islice(filter(any, reader(io.StringIO(text, newline=""), delimiter)), HEAD_ROWS)
         last = list(rows)[-_SAMPLE_ROWS:]
-        in_numbers = sum(len(cell) + 1 for row in last for cell in row[:50] if is_numeric(cell))
+        cells = (cell for row in last for cell in row[:_SAMPLE_COLUMNS])
+        in_numbers = sum(len(cell) + 1 for cell in cells if is_numeric(cell))
         return in_numbers, sum(len(row) > 1 for row in last)
 
     text = text[:_SAMPLE_CHARACTERS]
-    present = [each for each in _DELIMITERS if each in text] or [","]
+    present = [delimiter for delimiter in _DELIMITERS if delimiter in text] or [","]
     best = max(present, key=score) if len(present) > 1 else present[0]
     # Spaces part the values only of a file that has no numbers otherwise.
     return " " if " " in text and not score(best)[0] and _is_spaced(text) else best
@@ -74,6 +131,31 @@ def _is_spaced(text: str) -> bool:
 
 
 def find_dialect(rows: Sequence[Row], delimiter: str, file: str) -> Dialect:
+    usual, heading_row, first = _find_data(rows)
+    heading = [] if heading_row is None else rows[heading_row]
+    body = list(filter(any, rows[first:]))
+    is_short = _has_row_names(heading, body, delimiter)
+    if is_short:
+        heading = ["", *heading]
+    width, headed = (len(heading), filled_length(heading)) if len(heading) > 1 else (usual, usual)
+    last_cells = [row[width - 1] for row in body if len(row) >= width]
+    return Dialect(
+        file,
+        delimiter,
+        first,
+        width,
+        headed,
+        ends_in_number=sum(map(is_numeric, last_cells)) > len(body) / 2,
+        numeric=_numeric_columns(row[:headed] for row in body[:_SAMPLE_ROWS]),
+        short_heading=heading_row if is_short else None,
+    )
+
+
+def _find_data(rows: Sequence[Row]) -> tuple[int, int | None, int]:
+    """The usual length of a row, the row of headings if there is one, and the first row of data.
+
+    These serve only to tell a broken line from a whole one. They do not name the columns.
+    """
     filled = {at: row for at, row in enumerate(rows) if any(row)}
     numbered = [at for at, row in filled.items() if has_number(row)]
     lengths = Counter(len(rows[at]) for at in numbered or filled)
@@ -82,32 +164,21 @@ def find_dialect(rows: Sequence[Row], delimiter: str, file: str) -> Dialect:
     full = [at for at, row in filled.items() if 2 * len(row) >= usual]
     first = next((at for at, below in pairwise(full) if {at, below} <= set(numbered)), 0)
     above = [at for at in full if at < first]
-    top = max(above, key=lambda at: (2 * sum(map(bool, rows[at])) > usual, at), default=None)
-    heading = [] if top is None else rows[top]
-    body = [row for at, row in filled.items() if at >= first]
-    is_short = _has_row_names(heading, body, delimiter)
-    heading = ["", *heading] if is_short else heading
-    width = len(heading) if len(heading) > 1 else usual
-    headed = filled_length(heading) if len(heading) > 1 else width
-    last_cells = [row[width - 1] for row in body if len(row) >= width]
+    mostly_filled = [at for at in above if 2 * sum(map(bool, rows[at])) > usual]
+    return usual, max(mostly_filled or above, default=None), first
+
+
+def _numeric_columns(rows: Iterable[Row]) -> frozenset[int]:
     balance: Counter[int] = Counter()
-    for row in body[:_SAMPLE_ROWS]:
-        for at, cell in enumerate(row[:headed]):
-            balance[at] += bool(cell) and (-1 if number_readings(cell) == (None, None) else 1)
-    return Dialect(
-        file,
-        delimiter,
-        first,
-        width,
-        headed,
-        ends_in_number=sum(map(is_numeric, last_cells)) > len(body) / 2,
-        numeric=frozenset(+balance),
-        short_heading=top if is_short else None,
-    )
+    for row in rows:
+        for at, cell in enumerate(row):
+            if cell:
+                balance[at] += -1 if number_readings(cell) == (None, None) else 1
+    return frozenset(at for at, surplus in balance.items() if surplus > 0)
 
 
 def _has_row_names(heading: Row, body: Sequence[Row], delimiter: str) -> bool:
-    """R gives each row a name of its own, or its number, and gives that column no heading."""
+    """Whether the first column names or numbers the rows and has no heading, as R writes it."""
     if (
         len(heading) < 2
         or not body
@@ -122,7 +193,7 @@ def _has_row_names(heading: Row, body: Sequence[Row], delimiter: str) -> bool:
         return False
     numbers = [name for name in names if number_readings(name) != (None, None)]
     # Years or account numbers at the start, and words at the end, make the words an unheaded note.
-    is_noted = len(names[0]) > 3 and not has_number(ends)
+    is_noted = len(names[0]) >= _YEAR_DIGITS and not has_number(ends)
     return len(numbers) < len(names) or (all(map(str.isdigit, numbers)) and not is_noted)
 
 

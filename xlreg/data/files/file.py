@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, BinaryIO
 
 if TYPE_CHECKING:
     from xlreg.data.files.grid import Grid
-    from xlreg.data.files.plain import PlainReader
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 TEXT_FILES = (".csv", ".tsv", ".txt")
@@ -17,11 +16,7 @@ Stream = AbstractContextManager[BinaryIO]
 
 @dataclass(frozen=True, eq=False)
 class DataFile:
-    """`grids` keeps each sheet once it has been read, for the next report on the same file.
-
-    A host may leave a long text file on its disk, and give a faster reader for its plain lines.
-    It then overrides `open` and `plain_reader`, and `content` is only the file's first bytes.
-    """
+    """A file of data. It keeps each sheet that has been read, for the next report on it."""
 
     name: str
     content: bytes = field(repr=False)
@@ -33,6 +28,3 @@ class DataFile:
 
     def open(self) -> Stream:
         return io.BytesIO(self.content)
-
-    def plain_reader(self) -> "PlainReader | None":
-        return None

@@ -21,23 +21,26 @@ SUMMARY_CALL = re.compile(SUMMARY_FUNCTION.encode())
 
 @dataclass(frozen=True)
 class Marks:
-    """`formulas` are those that may sum up other cells. `unknown` are cells whose stored result
-    is not to be trusted, with what stands for each. `merged` has each merged area's corners.
-    """
+    """What a workbook says of one sheet's cells besides their values."""
 
+    # The formulas that may sum up other cells.
     formulas: dict[Place, str] = field(default_factory=dict)
+    # Cells whose stored result is not to be trusted, with what stands for each.
     unknown: dict[Place, str] = field(default_factory=dict)
+    # The corners of each merged area.
     merged: list[tuple[Place, Place]] = field(default_factory=list)
 
 
 def marked(strips: Lines, marks: Marks, sheet: str) -> Lines:
+    """The strips with their formulas, untrusted results replaced, and merged cells filled down."""
     changes: dict[int, dict[int, float | str | None]] = {}
     for (row, column), text in marks.unknown.items():
         changes.setdefault(column, {})[row] = text
     tall = [(top, end[0], left) for (top, left), end in marks.merged if end[0] > top]
-    filled = np.zeros(max(map(len, strips.values()), default=0) if tall else 0, bool)
-    for strip in strips.values() if tall else ():
-        filled[: len(strip)] |= strip.filled()
+    filled = np.zeros(max(map(len, strips.values()), default=0), bool)
+    if tall:
+        for strip in strips.values():
+            filled[: len(strip)] |= strip.filled()
     for top, bottom, column in tall:
         if column in strips and top < len(strips[column]):
             own = changes.setdefault(column, {})
@@ -61,12 +64,12 @@ def _with_cells(strip: Strip, cells: dict[int, float | str | None]) -> Strip:
 
 
 def is_spread_out(height: int, width: int, filled: int) -> bool:
-    """calamine sets memory aside for every cell between the first and the last that is filled."""
+    """Whether a sheet is too empty for calamine, which sets memory aside for every cell."""
     return height * width > _FREE_CELLS + _EMPTY_FOR_EACH * filled
 
 
 def check_spread(places: Sequence[Place], what: str, size: tuple[int, int] | None = None) -> None:
-    """`places` are the filled cells. `size` is that of what will be read, if not all from A1 on."""
+    """Refuses filled cells too many or too far apart to be read, from A1 on or in that `size`."""
     height, width = size or (max((at[side] + 1 for at in places), default=0) for side in (0, 1))
     if is_spread_out(height, width, len(places)):
         far = cell_address(*max(places, key=lambda place: (place[0] + 1) * (place[1] + 1)))

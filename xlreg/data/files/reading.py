@@ -14,7 +14,7 @@ _WORKBOOK_SIGNATURES = {b"PK\x03\x04": ".xlsx", b"\xd0\xcf\x11\xe0": ".xls"}
 
 def sheet_names(file: DataFile) -> list[str]:
     """A workbook's worksheets, the visible ones first. A text file has none."""
-    _check_kind(file, file.suffix, file.content[:4])
+    _check_kind(file)
     if file.suffix not in WORKBOOKS:
         return []
     from xlreg.data.files.workbooks import open_workbook
@@ -25,8 +25,10 @@ def sheet_names(file: DataFile) -> list[str]:
 def sheets_to_search(file: DataFile, sheet: str | None) -> list[str]:
     """The named sheet, or else all of them. A text file is one sheet with no name."""
     names = sheet_names(file)
-    if sheet is None or file.suffix not in WORKBOOKS:
-        return names if file.suffix in WORKBOOKS else [""]
+    if file.suffix not in WORKBOOKS:
+        return [""]
+    if sheet is None:
+        return names
     if same := [name for name in names if folded(name) == folded(sheet)]:
         return [sheet if sheet in same else same[0]]
     raise XlregError(f"{file.name} has no sheet {quoted(sheet)}. {suggestion(sheet, names)}")
@@ -45,7 +47,8 @@ def read_grid(file: DataFile, sheet: str) -> Grid:
     return file.grids[sheet]
 
 
-def _check_kind(file: DataFile, suffix: str, start: bytes) -> None:
+def _check_kind(file: DataFile) -> None:
+    suffix, start = file.suffix, file.content[:4]
     if file.name.startswith("~$"):
         raise XlregError(f"{file.name} is Excel's lock file. Use {file.name[2:]} itself.")
     if suffix not in WORKBOOKS + TEXT_FILES:

@@ -25,13 +25,10 @@ from python_calamine import (
 
 from xlreg import limits
 from xlreg.data.cells import Indices, Origin, Strip, columns_of, strip_of
-from xlreg.data.files import xlsx_parts, xlsx_sheet
+from xlreg.data.files import xlsx
 from xlreg.data.files.file import DataFile
 from xlreg.data.files.grid import Grid, Lines, column_origin, stacked
 from xlreg.data.files.marks import Marks, marked
-from xlreg.data.files.plain import TextColumn
-from xlreg.data.files.text_columns import text_strip
-from xlreg.data.files.xlsb_records import check_xlsb_spread
 from xlreg.errors import XlregError
 from xlreg.progress import announce
 
@@ -63,50 +60,61 @@ def _explained(file: str) -> Iterator[None]:
         ) from error
 
 
+def _check_unpacked_size(package: zipfile.ZipFile, file: str) -> None:
+    if sum(part.file_size for part in package.infolist()) > limits.UNPACKED_BYTES:
+        raise XlregError(
+            f"{file} unpacks to more than {limits.UNPACKED_BYTES / 2**30:.2g} GB. Copy the data "
+            "to a smaller workbook."
+        )
+
+
 class Workbook:
     def __init__(self, file: DataFile) -> None:
         announce(f"Reading {file.name}")
-        self.name, self.package, self.marks = file.name, None, {}
+        self.name = file.name
+        self.package: zipfile.ZipFile | None = None
         if file.content.startswith(b"PK"):
             self.package = zipfile.ZipFile(io.BytesIO(file.content))
-            xlsx_parts.check_unpacked_size(self.package, file.name)
-            check_xlsb_spread(self.package, file.name)
-            if _OPEN_DOCUMENT in self.package.namelist():
-                from xlreg.data.files.ods_cells import ods_marks
-
-                self.marks = ods_marks(self.package.read(_OPEN_DOCUMENT))
-        else:
-            from xlreg.data.files.xls_records import xls_marks
-
-            self.marks = xls_marks(file.content)
+            _check_unpacked_size(self.package, file.name)
+        self.parts = self.package.namelist() if self.package else []
+        self.marks = {} if xlsx.WORKBOOK in self.parts else self._other_marks(file)
         self.book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
-        sheets = [each for each in self.book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-        sheets.sort(key=lambda each: each.visible != SheetVisibleEnum.Visible)
-        self.names = [each.name for each in sheets]
+        sheets = [s for s in self.book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+        self.names = [sheet.name for sheet in sheets]
+
+    def _other_marks(self, file: DataFile) -> dict[str, Marks]:
+        """Measures a workbook that is not .xlsx before calamine opens it, and marks its sheets."""
+        from xlreg.data.files import other_workbooks
+
+        if not self.package:
+            return other_workbooks.xls_marks(file.content)
+        if _OPEN_DOCUMENT in self.parts:
+            return other_workbooks.ods_marks(self.package.read(_OPEN_DOCUMENT))
+        other_workbooks.check_xlsb_spread(self.package, file.name)
+        return {}
 
     def grid(self, name: str) -> Grid:
         with _explained(self.name):
-            parts = self.package.namelist() if self.package else []
-            if self.package and xlsx_parts.WORKBOOK in parts:
+            if self.package and xlsx.WORKBOOK in self.parts:
                 return Grid(name, self._xlsx_strips(self.package, name))
             # calamine finds no merged cells in an OpenDocument file.
-            has_merged = _OPEN_DOCUMENT not in parts
+            has_merged = _OPEN_DOCUMENT not in self.parts
             sheet = self.book.get_sheet_by_name(name, load_merged_cells=has_merged)
             marks = self.marks.get(name, Marks())
-            marks.merged.extend(sheet.merged_cell_ranges if has_merged else [])
+            if has_merged:
+                marks.merged.extend(sheet.merged_cell_ranges)
             return Grid(name, marked(_strips(sheet), marks, name))
 
     def _xlsx_strips(self, package: zipfile.ZipFile, name: str) -> Lines:
-        part, book = xlsx_parts.sheet_part(package, name), self.book
-        if squeezed := xlsx_sheet.squeezed(package, part, name):
-            book = CalamineWorkbook.from_filelike(
-                xlsx_parts.with_part(package, part, squeezed.pieces)
-            )
+        part, book = xlsx.sheet_part(package, name), self.book
+        if squeezed := xlsx.squeezed(package, part, name):
+            book = CalamineWorkbook.from_filelike(xlsx.with_part(package, part, squeezed.pieces))
         strips = _strips(book.get_sheet_by_name(name, load_merged_cells=False))
         if squeezed:
             rows, columns = np.array(squeezed.rows), squeezed.columns
             strips = {columns[at]: _spread(strips[at], rows, columns[at], name) for at in strips}
-        return marked(strips, xlsx_sheet.sheet_marks(package, part), name)
+        return marked(strips, xlsx.sheet_marks(package, part), name)
 
 
 def _strips(sheet: CalamineSheet) -> Lines:
@@ -124,13 +132,16 @@ def _strips(sheet: CalamineSheet) -> Lines:
 
 
 def _strip(cells: Sequence[Any], origin: Origin) -> Strip:
-    """Runs of nothing but numbers, or of nothing but text, need no look at each cell."""
+    """Makes a strip, with no look at each cell if all are numbers or all are text."""
     with suppress(TypeError):
         numbers = np.frombuffer(array("d", cells))
         if not ((numbers == 0) | (numbers == 1)).any() or bool not in map(type, cells):
             return Strip(numbers, None, origin)
     if type(cells[-1]) is str and set(map(type, cells)) == {str}:
-        return text_strip(TextColumn.of(cells), origin)
+        # Equal texts share one object, so that a category costs only a pointer for each row.
+        shared = {cell: cell for cell in set(cells) if cell.strip()}
+        texts = np.fromiter(map(shared.get, cells), object, len(cells))
+        return Strip(np.broadcast_to(np.nan, len(cells)), texts, origin)
     return strip_of(cells, origin)
 
 

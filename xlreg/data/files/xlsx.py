@@ -1,18 +1,22 @@
 """What calamine does not tell of an .xlsx sheet: its formulas, merged cells and true extent."""
 
+import io
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from html import unescape
+from xml.etree import ElementTree
 
 from xlreg.addresses import column_index, column_letters
 from xlreg.data.cells import Uncalculated
 from xlreg.data.files.marks import SUMMARY_CALL, Marks, Place, check_spread, is_spread_out
-from xlreg.data.files.xlsx_parts import WORKBOOK, row_pieces
 from xlreg.errors import NOT_AVAILABLE
 
+WORKBOOK = "xl/workbook.xml"
+_PIECE_BYTES = 2**20
 _CORNERS = rb' ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"'
 _DIMENSION, _MERGED = re.compile(b"dimension" + _CORNERS), re.compile(b"mergeCell" + _CORNERS)
 _CELL = re.compile(rb'<((?:\w+:)?c) (?:[^>]*? )??r="([A-Z]+)(\d+)"([^>]*)>')
@@ -24,6 +28,40 @@ _REFERENCE = re.compile(r"(?<![\w.])(\$?)([A-Z]{1,3})(\$?)(\d+)(?![\w(!])")
 _SMALL_BYTES, _CELL_BYTES = 200_000, 20
 # A formula that is copied to more cells than this makes a column of data.
 _MOST_COPIES = 2_000
+# A sheet is squeezed long before it would be refused: as if only one in so many cells were filled.
+_SQUEEZE_MARGIN = 10
+
+
+def sheet_part(package: zipfile.ZipFile, sheet: str) -> str:
+    sheets = ElementTree.fromstring(package.read(WORKBOOK)).iterfind(".//{*}sheet")
+    links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    entry = {element.get("name"): element for element in sheets}[sheet]
+    link = next((value for key, value in entry.items() if key.endswith("}id")), None)
+    return posixpath.normpath(posixpath.join("xl", targets[link])).lstrip("/")
+
+
+def _row_pieces(package: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    """A sheet's XML in runs of whole rows, and last what follows the rows."""
+    with package.open(name) as part:
+        rest = b""
+        while piece := part.read(_PIECE_BYTES):
+            whole, mark, rest = (rest + piece).rpartition(b"row>")
+            yield whole + mark
+        yield rest
+
+
+def with_part(package: zipfile.ZipFile, name: str, pieces: Iterator[bytes]) -> io.BytesIO:
+    """A copy of the package, with that one of its sheets rewritten and the others left out."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(copy, "w") as target:
+        for other in set(package.namelist()) - {name}:
+            if other.endswith((".xml", ".rels")) and "/worksheets/" not in other:
+                target.writestr(other, package.read(other))
+        with target.open(name, "w") as part:
+            part.writelines(pieces)
+    copy.seek(0)
+    return copy
 
 
 @cache
@@ -40,12 +78,18 @@ def _area(corners: tuple[bytes, ...]) -> tuple[Place, Place]:
 
 
 def sheet_marks(package: zipfile.ZipFile, part: str) -> Marks:
-    """A formula has no result if it has no value, or only a writer's placeholder 0."""
-    marks, zeros, shared = Marks(), [], dict[bytes, tuple[Place, str]]()
+    """Finds a sheet's merged cells, its summary formulas, and the formulas that have no result.
+
+    A formula has no result if it has no value, or only a writer's placeholder 0.
+    """
+    marks = Marks()
+    zeros: list[Place] = []
+    shared: dict[bytes, tuple[Place, str]] = {}
     # Only a program that calculates writes a calculation chain.
     is_calculated = "xl/calcChain.xml" in package.namelist()
     has_results = is_calculated or b'fullCalcOnLoad="1"' not in package.read(WORKBOOK)
-    for piece in row_pieces(package, part):
+    for piece in _row_pieces(package, part):
+        # Looking for one letter of mergeCell or of <f> is much faster than either pattern.
         if b"C" in piece:
             marks.merged.extend(map(_area, _MERGED.findall(piece)))
         if b"f" not in piece or (is_calculated and not shared and not SUMMARY_CALL.search(piece)):
@@ -63,7 +107,8 @@ def sheet_marks(package: zipfile.ZipFile, part: str) -> Marks:
             place = _place(cell[2], cell[3])
             if is_summary and text and _copies(attributes) <= _MOST_COPIES:
                 marks.formulas[place] = unescape(text.decode(errors="replace"))
-                shared |= {group[1]: (place, marks.formulas[place])} if group else {}
+                if group:
+                    shared[group[1]] = place, marks.formulas[place]
             elif group and group[1] in shared:
                 marks.formulas[place] = _copied(*shared[group[1]], place)
             if text == b"NA()":
@@ -72,7 +117,8 @@ def sheet_marks(package: zipfile.ZipFile, part: str) -> Marks:
                 zeros.append(place)
             elif not (value or is_calculated or b't="str"' in cell[0]):
                 marks.unknown[place] = Uncalculated("=")
-    marks.unknown.update(dict.fromkeys([] if has_results else zeros, Uncalculated("=")))
+    if not has_results:
+        marks.unknown.update(dict.fromkeys(zeros, Uncalculated("=")))
     return marks
 
 
@@ -83,7 +129,7 @@ def _copies(attributes: bytes) -> int:
 
 
 def _copied(source: Place, formula: str, target: Place) -> str:
-    """A shared formula is written out only in the first of its cells."""
+    """A shared formula as it reads at `target`. The file has it only in the first of its cells."""
 
     def moved(reference: re.Match[str]) -> str:
         fixed_column, letters, fixed_row, number = reference.groups()
@@ -105,11 +151,11 @@ class Squeezed:
 
 def _bounds(package: zipfile.ZipFile, part: str) -> tuple[int, int]:
     """The sheet's height and width at the most: as it declares them, or else from a quick look."""
-    if declared := _DIMENSION.search(next(row_pieces(package, part))):
+    if declared := _DIMENSION.search(next(_row_pieces(package, part))):
         _, (bottom, right) = _area(declared.groups())
         return bottom + 1, right + 1
     height, letters = 0, {b"Z"}
-    for piece in row_pieces(package, part):
+    for piece in _row_pieces(package, part):
         letters.update(_PAST_Z.findall(piece))
         if last := _ADDRESS.match(piece, piece.rfind(b' r="')):
             height = max(height, int(last[1]))
@@ -117,17 +163,19 @@ def _bounds(package: zipfile.ZipFile, part: str) -> tuple[int, int]:
 
 
 def squeezed(package: zipfile.ZipFile, part: str, sheet: str) -> Squeezed | None:
-    """None for a sheet whose cells are close enough together to be read as they are."""
+    """Closes up a sheet's empty rows and columns. None if it can be read as it is."""
     size = package.getinfo(part).file_size
     if size > _SMALL_BYTES and not is_spread_out(
-        *_bounds(package, part), size // _CELL_BYTES // 10
+        *_bounds(package, part), size // _CELL_BYTES // _SQUEEZE_MARGIN
     ):
         return None
     # Those bounds count cells that are only formatted, so the filled ones decide.
-    cells = (cell for piece in row_pieces(package, part) for cell in _CELL.findall(piece))
+    cells = (cell for piece in _row_pieces(package, part) for cell in _CELL.findall(piece))
     places = [_place(letters, number) for _, letters, number, rest in cells if rest[-1:] != b"/"]
     rows, columns = (sorted({place[side] for place in places}) for side in (0, 1))
-    if not places or not is_spread_out(rows[-1] + 1, columns[-1] + 1, len(places) // 10):
+    if not places or not is_spread_out(
+        rows[-1] + 1, columns[-1] + 1, len(places) // _SQUEEZE_MARGIN
+    ):
         return None
     check_spread(places, f"The sheet {sheet}", (len(rows), len(columns)))
     new_rows = {row: b"%d" % at for at, row in enumerate(rows, 1)}
@@ -141,4 +189,6 @@ def squeezed(package: zipfile.ZipFile, part: str, sheet: str) -> Squeezed | None
             b'"%b%b"' % cell.group(2, 3), b'"%b%b"' % (new_columns[column], new_rows[row])
         )
 
-    return Squeezed((_CELL.sub(moved, piece) for piece in row_pieces(package, part)), rows, columns)
+    return Squeezed(
+        (_CELL.sub(moved, piece) for piece in _row_pieces(package, part)), rows, columns
+    )

@@ -1,0 +1,208 @@
+"""What calamine does not tell of .xls, .xlsb and .ods workbooks: formulas, merges and extents."""
+
+import io
+import re
+import struct
+import zipfile
+from collections.abc import Iterator
+from html import unescape
+
+from python_calamine import PasswordError
+
+from xlreg.addresses import cell_address
+from xlreg.data.cells import Uncalculated
+from xlreg.data.files.marks import SUMMARY_CALL, Marks, Place, check_spread, is_spread_out
+from xlreg.errors import NOT_AVAILABLE
+
+# .xls, whose records and formula tokens [MS-XLS] describes.
+
+_FORMULA, _END, _PASSWORD, _SHEET, _START, _SHARED = 0x06, 0x0A, 0x2F, 0x85, 0x809, 0x4BC
+_MANY_NUMBERS = 0xBD
+_CELLS = {_FORMULA, _MANY_NUMBERS, 0xFD, 0x203, 0x204, 0x205, 0x27E}
+_FUNCTIONS = {0: "COUNT", 4: "SUM", 5: "AVERAGE", 6: "MIN", 7: "MAX", 12: "STDEV", 46: "VAR"}
+_FUNCTIONS |= {169: "COUNTA", 193: "STDEVP", 194: "VARP", 227: "MEDIAN", 344: "SUBTOTAL"}
+# NA() as each class of token, and the constant #N/A.
+_NOT_AVAILABLE = (b"\x21\x0a\0", b"\x41\x0a\0", b"\x61\x0a\0", b"\x1c\x2a")
+# Formula tokens. The low five bits tell a token's kind, whatever its class.
+_INTEGER, _ATTRIBUTE, _SUM_ATTRIBUTE = 0x1E, 0x19, 0x10
+_KIND_BITS, _FUNCTION, _AREA, _RELATIVE_AREA = 0x1F, 0x02, 0x05, 0x0D
+_INTEGER_BYTES, _AREA_AND_CALL = 3, struct.Struct("<B4HBBH")
+_VOLATILE, _ASKS_TO_CALCULATE = b"\x19\x01\0\0", 0b11
+
+
+def xls_marks(content: bytes) -> dict[str, Marks]:
+    """Each sheet's marks. All are measured first, since calamine reads all on opening."""
+    import olefile
+
+    with olefile.OleFileIO(io.BytesIO(content)) as compound:
+        # The stream that holds an .xlsx workbook with a password, in [MS-OFFCRYPTO].
+        if compound.exists("EncryptedPackage"):
+            raise PasswordError
+        is_recent = compound.exists("Workbook")
+        stream = compound.openstream("Workbook" if is_recent else "Book").read()
+    marks = {}
+    for kind, body in _records(stream, 0):
+        if kind == _PASSWORD:
+            raise PasswordError
+        if kind == _SHEET and is_recent:
+            name = body[8:].decode("utf-16-le" if body[7] & 1 else "latin-1", "replace")
+            marks[name] = _xls_sheet_marks(stream, int.from_bytes(body[:4], "little"), name)
+    return marks
+
+
+def _records(stream: bytes, at: int) -> Iterator[tuple[int, bytes]]:
+    """The records of the part that starts here, but for those of any chart inside it."""
+    depth = 0
+    while at + 4 <= len(stream):
+        kind, size = struct.unpack_from("<HH", stream, at)
+        at, depth = at + 4 + size, depth + (kind == _START) - (kind == _END)
+        if depth <= 0:
+            return
+        if depth == 1:
+            yield kind, stream[at - size : at]
+
+
+def _xls_sheet_marks(stream: bytes, start: int, name: str) -> Marks:
+    places: list[Place] = []
+    formulas: dict[Place, bytes] = {}
+    shared: dict[bytes, bytes] = {}
+    tokens = b""
+    for kind, body in _records(stream, start):
+        if kind in _CELLS:
+            row, column = struct.unpack_from("<HH", body)
+            count = len(body) // 6 - 1 if kind == _MANY_NUMBERS else 1
+            places += [(row, column + count - 1)] * count
+        if kind == _FORMULA:
+            formulas[places[-1]], tokens = body, _tokens(body, 20)
+        elif kind == _SHARED:
+            shared[tokens] = _tokens(body, 8)
+    check_spread(places, f"The sheet {name}")
+    marks = Marks()
+    has_results = any(body[6:14] != bytes(8) for body in formulas.values())
+    for place, body in formulas.items():
+        tokens = shared.get(_tokens(body, 20), _tokens(body, 20))
+        if tokens in _NOT_AVAILABLE:
+            marks.unknown[place] = NOT_AVAILABLE
+        elif not has_results and body[14] & _ASKS_TO_CALCULATE:
+            marks.unknown[place] = Uncalculated("=")
+        if formula := _summary(tokens, place):
+            marks.formulas[place] = formula
+    return marks
+
+
+def _tokens(body: bytes, at: int) -> bytes:
+    (size,) = struct.unpack_from("<H", body, at)
+    return body[at + 2 : at + 2 + size].removeprefix(_VOLATILE)
+
+
+def _summary(tokens: bytes, place: Place) -> str | None:
+    """The formula, if it is one function of one range, as SUM(B2:B9) or SUBTOTAL(9,B2:B9) is."""
+    number = ""
+    if len(tokens) == _INTEGER_BYTES + _AREA_AND_CALL.size and tokens[0] == _INTEGER:
+        number, tokens = f"{tokens[1]},", tokens[_INTEGER_BYTES:]
+    if len(tokens) != _AREA_AND_CALL.size:
+        return None
+    area, *corners, call, count, function = _AREA_AND_CALL.unpack(tokens)
+    if area <= _KIND_BITS or area & _KIND_BITS not in (_AREA, _RELATIVE_AREA):
+        return None
+    if (call, count) == (_ATTRIBUTE, _SUM_ATTRIBUTE):
+        name = "SUM"
+    elif call & _KIND_BITS == _FUNCTION and function in _FUNCTIONS:
+        name = _FUNCTIONS[function]
+    else:
+        return None
+    # In a shared formula, a reference that is not fixed counts from its own cell.
+    down, across = place if area & _KIND_BITS == _RELATIVE_AREA else (0, 0)
+    ends = (
+        cell_address(
+            (row + down * (column >> 15)) % 2**16, (column + across * (column >> 14 & 1)) % 256
+        )
+        for row, column in (corners[::2], corners[1::2])
+    )
+    return f"{name}({number}{':'.join(ends)})"
+
+
+# .xlsb, whose records [MS-XLSB] describes.
+
+_ROW, _DIMENSION, _FILLED_CELLS = 0, 148, range(2, 12)
+_CELL_BYTES = 14
+
+
+def check_xlsb_spread(package: zipfile.ZipFile, file: str) -> None:
+    for name in package.namelist():
+        if name.startswith("xl/worksheets/sheet") and name.endswith(".bin"):
+            check_spread(list(_xlsb_places(package.read(name))), f"A sheet of {file}")
+
+
+def _xlsb_places(part: bytes) -> Iterator[Place]:
+    """Where the filled cells are; nothing if the size that the sheet declares is in order."""
+    at = row = 0
+    while at < len(part):
+        kind, at = _varint(part, at)
+        size, at = _varint(part, at)
+        if kind == _DIMENSION:
+            _, bottom, _, right = struct.unpack_from("<4I", part, at)
+            if not is_spread_out(bottom + 1, right + 1, len(part) // _CELL_BYTES):
+                return
+        elif kind == _ROW:
+            (row,) = struct.unpack_from("<I", part, at)
+        elif kind in _FILLED_CELLS:
+            yield row, struct.unpack_from("<I", part, at)[0]
+        at += size
+
+
+def _varint(part: bytes, at: int) -> tuple[int, int]:
+    """Reads a number of seven bits to a byte, and gives the place after it too."""
+    number = 0
+    for count, byte in enumerate(part[at : at + 4]):
+        number |= (byte & 127) << 7 * count
+        if byte < 128:
+            return number, at + count + 1
+    raise EOFError
+
+
+# .ods, the OpenDocument format.
+
+_TABLE = re.compile(rb'<table:table [^>]*?table:name="([^"]*)"')
+_ELEMENT = re.compile(rb"<table:(?:covered-)?table-(row|cell)(?![-\w])([^>]*)>")
+_COUNT = re.compile(rb'table:number-([a-z-]+)="(\d+)"')
+_FORMULA_TEXT = re.compile(rb'table:formula="(?:\w+:)?=([^"]*)"')
+_FILLED = b"office:value-type"
+# A long run of empty rows or columns before a filled cell, or a cell that is merged downward.
+_UNUSUAL = re.compile(
+    rb'-(?:rows-repeated="\d{4}|columns-repeated="\d{3,}"/><table:table-cell|rows-spanned="(?!1"))'
+)
+
+
+def ods_marks(content: bytes) -> dict[str, Marks]:
+    """Each sheet's marks. All are measured first, since calamine reads all on opening."""
+    _, *parts = _TABLE.split(content)
+    names = (unescape(name.decode(errors="replace")) for name in parts[::2])
+    tables = (table[: table.find(b">", table.rfind(_FILLED)) + 1] for table in parts[1::2])
+    return {
+        name: _ods_sheet_marks(table, name)
+        for name, table in zip(names, tables, strict=True)
+        if _UNUSUAL.search(table) or (b"table:formula" in table and SUMMARY_CALL.search(table))
+    }
+
+
+def _ods_sheet_marks(table: bytes, name: str) -> Marks:
+    marks = Marks()
+    places: list[Place] = []
+    row = below = column = 0
+    for kind, attributes in _ELEMENT.findall(table):
+        counts = {key: int(count) for key, count in _COUNT.findall(attributes)}
+        if kind == b"row":
+            row, below, column = below, below + counts.get(b"rows-repeated", 1), 0
+            continue
+        place, column = (row, column), column + counts.get(b"columns-repeated", 1)
+        if _FILLED in attributes:
+            places.append((below - 1, column - 1))
+        if (height := counts.get(b"rows-spanned", 1)) > 1:
+            marks.merged.append((place, (row + height - 1, place[1])))
+        if (formula := _FORMULA_TEXT.search(attributes)) and SUMMARY_CALL.search(formula[1]):
+            # It writes B2:B9 as [.B2:.B9].
+            text = re.sub(r"\[\.?|\]|(?<=:)\.", "", unescape(formula[1].decode(errors="replace")))
+            marks.formulas[place] = text.replace(";", ",")
+    check_spread(places, f"The sheet {name}")
+    return marks
