@@ -11,13 +11,13 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from benchmarks.samples import problem
 from benchmarks.timing import best_seconds, print_heading, print_ratio, r_seconds
 from xlreg import udfs
-from xlreg.analysis.search import SearchMethod
 from xlreg.catalogue.cache import fitted
 from xlreg.settings import Settings
-from xlreg.stats.assumptions import breusch_pagan
 from xlreg.stats.collinearity import variance_inflation
 from xlreg.stats.fit import leverage
 from xlreg.stats.influence import influence
+from xlreg.tools.checks.residual_tests import breusch_pagan
+from xlreg.tools.selection import SearchMethod
 
 _R_CHECKS = """frame <- as.data.frame(data)
 best(function() {

@@ -11,7 +11,7 @@ from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
 from benchmarks.samples import seasonal_sales
 from benchmarks.timing import best_seconds, print_heading, print_ratio, r_seconds
-from xlreg.stats.smoothing_methods import exponential
+from xlreg.tools.forecast.methods import exponential
 
 _MONTHS = 12
 # By the number of weights.

@@ -14,11 +14,11 @@ from typing import get_args
 
 from benchmarks.samples import business_columns, headed_rows, save
 from benchmarks.timing import best_seconds, duration, print_heading, print_ratio, whole_process
-from xlreg.analysis import search, series_methods
-from xlreg.catalogue.functions import FUNCTIONS
-from xlreg.catalogue.reports import REPORTS
 from xlreg.errors import ErrorText
 from xlreg.hosts.cli.main import main as command_line
+from xlreg.tools import FUNCTIONS, REPORTS
+from xlreg.tools.forecast import Method
+from xlreg.tools.selection import SearchMethod
 
 _SIZES, _MOST_LIVE = (50, 100_000), 2_000
 _X = "x1 x2 x3 x4"
@@ -47,11 +47,11 @@ COMMANDS = (
     _LOGISTIC,
     f"{_LOGISTIC} --logistic --holdout 25% --time rows --cutoff 0.4",
     f"{_LOGISTIC} --all",
-    *(f"select --y y --x {_X} --method {each}" for each in get_args(search.SearchMethod)),
+    *(f"select --y y --x {_X} --method {each}" for each in get_args(SearchMethod)),
     f"select --y y --x {_X} --each 3",
     f"compare --y y {_COMPARE}",
     f"compare --y bought {_COMPARE}",
-    *(f"{_FORECAST} --method {each}" for each in get_args(series_methods.Method)),
+    *(f"{_FORECAST} --method {each}" for each in get_args(Method)),
     f"{_FORECAST} --method winters --seasonality additive --season-length 12 --ahead 24",
     f"{_FORECAST} --method winters --level 0.2 --trend 0.1 --season 0.3 --holdout 25%",
     f"{_FORECAST} --method average --window 3",

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from xlreg.catalogue.functions import FUNCTIONS
-from xlreg.catalogue.reports import REPORTS, Report
-from xlreg.report import glossary
+from xlreg.catalogue.reports import Report
+from xlreg.tools import FUNCTIONS, REPORTS
+from xlreg.writing import glossary
 
 PAGE = Path(__file__).with_name("reference.md")
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests.samples import ROOT, SLOPE, X, Y
 from xlreg import api, udfs
-from xlreg.catalogue.functions import FUNCTIONS
 from xlreg.errors import XlregError
+from xlreg.tools import FUNCTIONS
 
 WITHOUT_A_HOST = """
 import _thread, io, sys, threading

@@ -11,8 +11,8 @@ import pytest
 from docs.write_reference import PAGE, reference
 from tests.samples import ROOT
 from xlreg import udfs
-from xlreg.catalogue.reports import REPORTS
 from xlreg.errors import ErrorText
+from xlreg.tools import REPORTS
 
 PAGES = {
     path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]

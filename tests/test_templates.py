@@ -14,11 +14,11 @@ from uv import find_uv_bin
 from tests.recalculation import assert_rows, close, differences, find, read, recalculated, rectangle
 from tests.samples import ROOT, TEXTBOOK, by_label, headed, rows
 from xlreg.api import template_workbooks
-from xlreg.catalogue.functions import FUNCTIONS
 from xlreg.hosts.disk import save_templates
 from xlreg.templates import textbook
 from xlreg.templates.examples import EXAMPLES
 from xlreg.templates.pasted import ROOM
+from xlreg.tools import FUNCTIONS
 
 FOLDER = ROOT / "workbook_templates"
 SIMPLE, MULTIPLE, CALCULATOR, WORKED, LAMBDAS, TOUR = (

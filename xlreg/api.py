@@ -12,7 +12,7 @@ import numpy as np
 from xlreg.data.files.file import DataFile
 
 if TYPE_CHECKING:
-    from xlreg.catalogue.functions.results import Result
+    from xlreg.catalogue.functions import Result
     from xlreg.catalogue.options import Entries
     from xlreg.data.cells import Area
     from xlreg.data.table import DataTable
@@ -31,7 +31,7 @@ __all__ = [
 
 def run_function(name: str, arguments: Sequence[object]) -> "Result":
     """A REG_* function's result. A refusal is returned, as an ErrorText."""
-    from xlreg.catalogue.functions import FUNCTIONS
+    from xlreg.tools import FUNCTIONS
 
     return FUNCTIONS[name].call(*arguments)
 
@@ -48,8 +48,8 @@ def report_from_ranges(
 
     `x` is None for no X. `around` is the table on Y's sheet that the ranges are part of.
     """
-    from xlreg.catalogue.reports import REPORTS
     from xlreg.data.tidying import table_from_ranges
+    from xlreg.tools import REPORTS
 
     settings, values = REPORTS[command].read(entries)
     table = table_from_ranges(y, x, settings, around)
@@ -66,7 +66,7 @@ def report_from_file(
 ) -> "Sheet":
     """Each of Y and X is a heading, else a term, else a range."""
     from xlreg.catalogue.files import file_table
-    from xlreg.catalogue.reports import REPORTS
+    from xlreg.tools import REPORTS
 
     settings, values = REPORTS[command].read(entries)
     table, settings = file_table(file, sheet, y, x, settings, values.values())
@@ -77,8 +77,8 @@ def report_from_file(
 def _report(
     command: str, table: "DataTable", settings: "Settings", values: Mapping[str, Any], source: str
 ) -> "Sheet":
-    from xlreg.catalogue.reports import REPORTS
     from xlreg.catalogue.request import Request
+    from xlreg.tools import REPORTS
 
     return REPORTS[command].build(Request(table, settings, values, source))
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import xlwings as xw
 from xlwings.conversion import Accessor, Pipeline
 
-from xlreg.catalogue.functions import FUNCTIONS, CellFunction
+from xlreg.catalogue.functions import CellFunction
 from xlreg.data.cells import Area
+from xlreg.tools import FUNCTIONS
 
 
 class _Areas(Accessor):

@@ -9,8 +9,8 @@ from tests.programs import run_r
 from tests.reports import fitted
 from tests.samples import by_label, headed
 from xlreg import udfs
-from xlreg.report.collinearity import collinearity_blocks
 from xlreg.sheet import Table
+from xlreg.tools.checks.collinearity import collinearity_blocks
 
 MODELS = {
     "mtcars": "mpg ~ cyl + disp + hp + drat + wt + qsec",

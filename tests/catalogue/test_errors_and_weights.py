@@ -8,12 +8,12 @@ from tests.programs import run_r
 from tests.reports import regression_report
 from tests.samples import headed
 from xlreg import udfs as f
-from xlreg.analysis.model import fit_model
 from xlreg.data.tidying import table_from_ranges
 from xlreg.errors import XlregError
+from xlreg.model.fitted import fit_model
 from xlreg.render.text import sheet_text
 from xlreg.settings import Settings
-from xlreg.stats.hypotheses import combination, wald_test
+from xlreg.stats.inference import combination, wald_test
 
 # Stata's factors: n / (n - k) for HC1 and Newey-West, and also G / (G - 1) and G - 1 df by group.
 ORACLE = """

@@ -8,9 +8,9 @@ from tests.reports import design_of, table_of
 from tests.samples import X, Y, Z, by_label, headed, like, rows
 from xlreg import udfs as f
 from xlreg.design.design import build_design
-from xlreg.design.new_x import cases_from_text
 from xlreg.errors import XlregError
 from xlreg.settings import Settings
+from xlreg.tools.prediction.new_x import cases_from_text
 
 SALES, BOTH = ["y", *Y], rows(["x", *X], ["z", *Z])
 

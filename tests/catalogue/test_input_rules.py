@@ -9,9 +9,9 @@ import pytest
 from tests.samples import INTERCEPT, SLOPE, X, Y, Z, by_label, rows
 from xlreg import udfs as f
 from xlreg.catalogue import cache
-from xlreg.catalogue.functions import FUNCTIONS
 from xlreg.data.cells import Area
 from xlreg.errors import ErrorText
+from xlreg.tools import FUNCTIONS
 
 COM_NA, COM_DIV0 = -2146826246, -2146826281
 

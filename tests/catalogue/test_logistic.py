@@ -10,13 +10,12 @@ from tests.programs import run_r
 from tests.reports import fitted, regression_report
 from tests.samples import headed
 from xlreg import udfs as f
-from xlreg.catalogue.functions import FUNCTIONS
-from xlreg.catalogue.reports import REPORTS
 from xlreg.errors import ErrorText, XlregError
 from xlreg.extended import Extended
 from xlreg.render.text import sheet_text
 from xlreg.sheet import Chart, Table, plain_cells
-from xlreg.stats import logistic, logistic_checks
+from xlreg.tools import FUNCTIONS, REPORTS
+from xlreg.tools.logistic import fitting, goodness
 
 # glm's standard errors are those of its last step but one, so it is run again from its answer.
 GLM = """
@@ -95,7 +94,7 @@ def test_a_logistic_regression_agrees_with_glm(source, names, formula, terms, in
     if y != "am" and y != "low":
         model = fitted(**given)
         design = model.design
-        rows = logistic_checks.row_influence(model.fit, design.x, design.y, model.predicted)
+        rows = goodness.row_influence(model.fit, design.x, design.y, model.predicted)
         assert np.column_stack(list(vars(rows).values())) == nine_digits(true["rows"])
 
 
@@ -262,14 +261,14 @@ def test_a_fit_is_given_exactly_when_linear_programming_finds_no_separation():
         signed = np.column_stack([np.ones(len(x)), x]) * (2 * y - 1)[:, None]
         best = linprog(-signed.sum(axis=0), -signed, np.zeros(len(x)), bounds=(-1, 1))
         with np.errstate(all="ignore"):
-            kind = type(logistic.logistic(Extended(x), y)).__name__
+            kind = type(fitting.logistic(Extended(x), y)).__name__
         assert kind == ("Separation" if best.fun < -1e-7 else "Fit")
         kinds.add(kind)
     assert len(kinds) == 2
 
 
 def test_a_fit_that_does_not_converge_says_so(monkeypatch):
-    monkeypatch.setattr(logistic, "MOST_STEPS", 2)
+    monkeypatch.setattr(fitting, "MOST_STEPS", 2)
     assert "did not converge" in f.REG_LOGISTIC(PASSED, ["Slow", *HOURS[1:]])
 
 

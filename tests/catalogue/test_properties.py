@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from tests.reports import regression_report
 from tests.samples import rows
 from xlreg import udfs as f
-from xlreg.catalogue.functions import FUNCTIONS
 from xlreg.errors import ErrorText, XlregError
 from xlreg.hosts.cli.main import main
 from xlreg.render.text import sheet_text
+from xlreg.tools import FUNCTIONS
 
 
 @st.composite

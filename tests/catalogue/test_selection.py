@@ -13,10 +13,9 @@ from tests.programs import run_r
 from tests.reports import selection_report
 from tests.samples import TEXTBOOK, X, Y, Z, headed, rows
 from xlreg import udfs
-from xlreg.analysis.search import SearchMethod
 from xlreg.progress import watching
 from xlreg.render.text import sheet_text
-from xlreg.stats import subsets
+from xlreg.tools.selection import SearchMethod, subsets
 
 JENNY = TEXTBOOK["jenny_wilson"]["data"]
 HOUSES = headed(JENNY, "price"), headed(JENNY, "sqft", "age", "condition")

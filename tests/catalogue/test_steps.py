@@ -9,8 +9,8 @@ import pytest
 from tests.programs import run_r
 from tests.reports import regression_report
 from tests.samples import ROOT, TEXTBOOK, X, Y, Z, headed, rows
-from xlreg.catalogue.functions.steps import REG_STEPS
 from xlreg.render.text import sheet_text
+from xlreg.tools.longhand.steps import REG_STEPS
 
 SIMPLE = ["rd_sales", "catering", "sick_days_ex7", "dexterity_ex8", "triple_a"]
 FORMULA, NUMBERS, RESULT, UNROUNDED = 1, 2, 3, 4

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from tests.programs import convert
 from tests.samples import INTERCEPT, SLOPE, X, Y, like
 from xlreg import limits
-from xlreg.analysis.model import fit_model
 from xlreg.catalogue.files import file_table
 from xlreg.data.files import delimited
 from xlreg.errors import XlregError
 from xlreg.hosts.disk import read_file
-from xlreg.report.notes import fit_notes
+from xlreg.model.fitted import fit_model
 from xlreg.settings import Settings
+from xlreg.tools.regression.notes import fit_notes
 
 PAIRS = [(int(x), int(y)) for x, y in zip(X, Y, strict=True)]
 TABLE = [("Año", "Ventas"), *PAIRS]

@@ -5,11 +5,11 @@ import pytest
 
 from tests.reports import regression_report
 from xlreg import udfs
-from xlreg.catalogue.reports import REPORTS
 from xlreg.data.cells import Area
 from xlreg.data.tidying import table_from_ranges
 from xlreg.design.design import build_design
 from xlreg.errors import Question, XlregError
+from xlreg.tools import REPORTS
 
 ADS, SALES = [10, 14, 9, 20, 16, 12, 18, 11], [52, 66, 49, 95, 74, 63, 80, 58]
 STORES = [list(row) for row in zip("ABCDEFGH", ADS, SALES, strict=True)]

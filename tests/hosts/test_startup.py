@@ -23,7 +23,7 @@ def test_p_values_need_only_scipy_s_compiled_functions():
         "print(*sys.modules)"
     )
     assert table == str(api.run_function("REG_COEF", [Y, X]))
-    unneeded = {"scipy.special._basic", "xlreg.catalogue.reports", "xlreg.report.assumptions"}
+    unneeded = {"scipy.special._basic", "xlreg.tools.report", "xlreg.tools.checks"}
     assert unneeded & set(loaded.split()) == set()
 
 

@@ -10,8 +10,8 @@ import pytest
 from xlreg.render.html.charts import chart_html
 from xlreg.render.html.report import contents_html, report_html
 from xlreg.render.html.tables import table_html, table_text
-from xlreg.report.time_chart import time_chart
 from xlreg.sheet import Cell, Chapter, Chart, Column, Flag, Overview, Series, Sheet, Table, Text
+from xlreg.writing.time_chart import time_chart
 
 
 def scatter(x, y, mark="points", name="Sales"):

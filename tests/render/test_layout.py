@@ -14,11 +14,11 @@ from tests.programs import convert, need
 from tests.reports import regression_report, selection_report, write_workbook
 from tests.samples import TEXTBOOK, headed
 from xlreg import api, limits
-from xlreg.catalogue.reports import REPORTS
 from xlreg.render.layout import lay_out
 from xlreg.render.text import sheet_text
-from xlreg.report import glossary as g
 from xlreg.sheet import Chapter, Chart, Column, Flag, Overview, Sheet, Table, Text, stack
+from xlreg.tools import REPORTS
+from xlreg.writing import glossary as g
 
 # Excel's row numbers take 26 of a laptop's 1,340 pixels. A drawing counts 9,525 units to a pixel.
 SCREEN_ROWS, SCREEN_PIXELS, UNITS = 25, 1340 - 26, 9525

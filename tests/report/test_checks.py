@@ -12,8 +12,8 @@ from xlreg import udfs
 from xlreg.data.cells import Area
 from xlreg.render.layout import lay_out
 from xlreg.render.text import sheet_text
-from xlreg.report.checks import diagnostics
 from xlreg.sheet import Chapter, Chart, Overview, Text, plain_cells
+from xlreg.tools.checks.diagnostics import diagnostics
 
 MOTORS = TEXTBOOK["colonel_motors"]["data"]
 CARS = headed(MOTORS, "mpg"), headed(MOTORS, "weight")

@@ -9,9 +9,8 @@ import pytest
 
 from tests.samples import ROOT
 from xlreg.extended import Extended
-from xlreg.stats.exact import ExactSolution
-from xlreg.stats.fast import FastSolution
 from xlreg.stats.fit import least_squares
+from xlreg.stats.solver import ExactSolution, FastSolution
 from xlreg.udfs import REG_COEF, REG_INTERVAL, REG_RESIDUALS, REG_RSQ, REG_SEEST
 
 NIST = sorted((ROOT / "tests/data/nist").glob("*.json"))

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from xlreg.extended import Extended
-from xlreg.stats import durbin_watson
 from xlreg.stats.fit import least_squares
+from xlreg.tools.checks import durbin_watson
 
 
 def trend_fit(count):

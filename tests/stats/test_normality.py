@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.programs import run_r
-from xlreg.stats.normality import shapiro_wilk_w
+from xlreg.tools.checks.residual_tests import shapiro_wilk_w
 
 
 def test_w_and_its_p_value_match_r_at_every_size_that_has_its_own_formula():

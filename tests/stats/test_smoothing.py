@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tests.programs import run_r
-from xlreg.stats import smoothing_methods as methods
-from xlreg.stats.forecast_errors import error_measures
-from xlreg.stats.smoothing_seasons import seasonal_indexes
+from xlreg.stats.prediction import error_measures
+from xlreg.tools.forecast import methods
+from xlreg.tools.forecast.series import seasonal_indexes
 
 SERIES = ("AirPassengers", "UKgas", "nottem", "co2", "JohnsonJohnson", "USAccDeaths", "ldeaths")
 KINDS = {"simple": (1, False), "holt": (2, False), "additive": (3, False), "mult": (3, True)}

@@ -1,1 +1,1 @@
-"""Each cell function, report and section, declared once and wired from the layers below."""
+"""The means of declaring a cell function, a report, a section and an option."""

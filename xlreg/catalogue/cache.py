@@ -6,8 +6,8 @@ from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any
 
-from xlreg.analysis.model import FittedModel, fit_model
 from xlreg.data.tidying import table_from_ranges
+from xlreg.model.fitted import FittedModel, fit_model
 from xlreg.settings import Settings
 
 _MOST_FITS, _MOST_CELLS = 32, 5_000_000

@@ -16,7 +16,7 @@ from xlreg.data.ranges import values
 from xlreg.errors import ErrorText, XlregError
 from xlreg.phrases import listed, quoted
 from xlreg.settings import ALL_ROWS, ColumnName, Rows, TermsText, Values
-from xlreg.stats.hypotheses import USUAL_ALPHA
+from xlreg.stats.inference import USUAL_ALPHA
 
 # The control that a host shows. "texts" is a flag that may be given again and again, a "list" is
 # one that also takes several values at once, and a "column" is text that is often a heading.

@@ -9,7 +9,7 @@ from xlreg.catalogue.options import Option
 from xlreg.data.table import DataTable
 from xlreg.limits import PERIODS_AHEAD
 from xlreg.settings import Settings
-from xlreg.stats.hypotheses import alpha_of
+from xlreg.stats.inference import alpha_of
 
 T = TypeVar("T")
 

@@ -1,4 +1,4 @@
-"""The figures by which models of the same Y, on the same rows, are compared."""
+"""The figures by which models are judged, on their own rows and on each row left out."""
 
 import math
 from dataclasses import dataclass
@@ -7,10 +7,58 @@ import numpy as np
 
 from xlreg.extended import Extended, Floats
 from xlreg.stats.distributions import f_critical, f_p_value
-from xlreg.stats.fit import Fit, least_squares, leverage, ratio, residuals
-from xlreg.stats.hypotheses import HypothesisTest
-from xlreg.stats.inference import adjusted_r_square, r_square
-from xlreg.stats.shrinkage import predicted_r_square
+from xlreg.stats.fit import Fit, least_squares, leverage, ratio, residuals, weighted
+from xlreg.stats.inference import HypothesisTest, adjusted_r_square, r_square
+from xlreg.stats.influence import room
+from xlreg.stats.prediction import mape
+
+
+@dataclass(frozen=True)
+class MeanErrors:
+    """The mean size of the errors, in Y's units and as a share of Y."""
+
+    absolute: float
+    relative: float
+
+
+@dataclass(frozen=True)
+class Shrinkage:
+    """What leaves a row out is NaN if any row has a leverage of 1."""
+
+    predicted_r_square: float
+    press: float
+    root_mean_press: float
+    fitted: MeanErrors
+    left_out: MeanErrors
+
+
+def predicted_r_square(fit: Fit, residuals: Floats, leverage: Floats) -> float:
+    return 1 - ratio(_scaled_press(fit, residuals, leverage), fit.explained + fit.unexplained)
+
+
+def shrinkage(
+    fit: Fit, y: Floats, residuals: Floats, leverage: Floats, log_unit: float | None
+) -> Shrinkage:
+    """Where Y is a logarithm, `log_unit` is one unit of it as a natural logarithm."""
+    press = _scaled_press(fit, residuals, leverage)
+    return Shrinkage(
+        predicted_r_square=predicted_r_square(fit, residuals, leverage),
+        press=press * fit.y_scale * fit.y_scale,
+        root_mean_press=math.sqrt(press / fit.observations) * fit.y_scale,
+        fitted=_errors(residuals, y, log_unit),
+        left_out=_errors(residuals / room(leverage), y, log_unit),
+    )
+
+
+def _scaled_press(fit: Fit, residuals: Floats, leverage: Floats) -> float:
+    misses = weighted(fit, residuals) / fit.y_scale / room(leverage)
+    return float(misses @ misses)
+
+
+def _errors(errors: Floats, y: Floats, log_unit: float | None) -> MeanErrors:
+    # A share of a logarithm would depend on Y's units, so the log is undone.
+    relative = float(np.abs(np.expm1(-log_unit * errors)).mean()) if log_unit else mape(errors, y)
+    return MeanErrors(float(np.abs(errors).mean()), relative)
 
 
 @dataclass(frozen=True)
@@ -47,12 +95,6 @@ def criteria(fit: Fit, x: Extended, y: Floats, full_error: float = math.nan) -> 
         aic=deviance + 2 * (coefficients + 1),
         bic=deviance + math.log(count) * (coefficients + 1),
     )
-
-
-def logistic_criteria(fit: Fit) -> tuple[float, float]:
-    """AIC and BIC, of a fit whose `unexplained` is its deviance."""
-    size = fit.observations - fit.df_residual
-    return fit.unexplained + 2 * size, fit.unexplained + math.log(fit.observations) * size
 
 
 def holds(large: Fit, large_x: Extended, small: Fit, small_x: Extended) -> bool:

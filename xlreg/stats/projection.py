@@ -1,13 +1,19 @@
-"""Other columns seen from a fit's X, so that a check needs no second fit."""
+"""Other columns and other rows as seen from a fit's X, so that they need no second fit."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from xlreg.extended import Extended, Floats
 from xlreg.progress import announce
-from xlreg.stats.fast import FastSolution
 from xlreg.stats.fit import Fit, rows_in_blocks, weighted
+from xlreg.stats.solver import FastSolution
+
+_BLOCK_ROWS = 2_048
+# The most by which the terms of an orthonormal column may cancel, if it is not to be formed.
+# Cross-products lose the square of that.
+_MOST_CANCELLING = 100
 
 
 def orthonormal_blocks(fit: Fit, x: Extended) -> Iterator[tuple[slice, Floats]]:
@@ -37,3 +43,54 @@ def unit_length(values: Floats, centred: bool) -> Floats:
     values = values / (np.abs(values).max() or 1.0)
     scaled: Floats = values / (np.linalg.norm(values) or 1.0)
     return scaled
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """They are [1, matrix] @ factor."""
+
+    matrix: Floats
+    factor: Floats
+
+    def formed(self) -> Floats:
+        """Stored column by column."""
+        return (self.factor[1:].T @ self.matrix.T + self.factor[:1].T).T
+
+    def in_single_precision(self) -> "Columns":
+        return Columns(self.matrix.astype(np.float32), self.factor)
+
+    def times(self, place: Floats) -> Floats:
+        multiples = (self.factor @ place).astype(self.matrix.dtype)
+        values = self.matrix @ multiples[1:]
+        values += multiples[0]
+        return values
+
+    def along(self, values: Floats) -> Floats:
+        """Their transpose times the values."""
+        return np.append(values.sum(), values @ self.matrix) @ self.factor
+
+    def cross_products(self, roots: Floats) -> Floats:
+        """With each row multiplied by its root."""
+        total, scaled = np.zeros((len(self.factor),) * 2), np.empty_like(self.matrix[:_BLOCK_ROWS])
+        for start in range(0, len(roots), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            block = scaled[: len(roots[rows])]
+            np.multiply(self.matrix[rows], roots[rows, None], out=block)
+            total[1:, 1:] += block.T @ block
+            total[0, 1:] += roots[rows] @ block
+        total[0, 0], total[1:, 0] = roots @ roots, total[0, 1:]
+        return self.factor.T @ total @ self.factor
+
+
+def orthonormal_columns(fit: Fit, x: Extended) -> Columns:
+    """Where a long X is itself good to 11 digits, it stands in for them, and is not copied."""
+    factor = np.nan_to_num(fit.covariance.factor) / fit.covariance.units[:, None]
+    solution = fit.solution
+    own = solution.products.diagonal()[:-1].astype(float)
+    lengths = (np.sqrt(own) * solution.scale[:-1]) + np.abs(solution.shift[:-1]) * np.sqrt(own[0])
+    in_range = lengths.max() < 1e50 and lengths[fit.kept].min() > 1e-50
+    may_stand_in = len(x.high) > _BLOCK_ROWS and fit.weights is None and in_range
+    if may_stand_in and (lengths @ np.abs(factor)).max() < _MOST_CANCELLING:
+        return Columns(x.high, factor)
+    size = factor.shape[1]
+    return Columns(np.concatenate(list(rows_in_blocks(fit, x))), np.eye(size + 1, size, -1))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from xlreg.catalogue.functions import FUNCTIONS
 from xlreg.data.cells import Area
 from xlreg.sheet import Column, Placed, Sheet, Spill, Table, Text
 from xlreg.templates import public, textbook
+from xlreg.tools import FUNCTIONS
 
 # A function's name and its arguments. A key of RANGES stands for that range, and None is omitted.
 Call = tuple[str, *tuple[object, ...]]

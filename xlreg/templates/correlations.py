@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 from xlreg.render.layout import panel_sheet
-from xlreg.report.live.formulas import first_problem, if_sound
-from xlreg.report.live.plan import padded
-from xlreg.report.longhand.formulas import QUANTITIES, algebra
 from xlreg.sheet import ArrayFormula, Cell, Column, Format, Placed, Table, Text, Value, stack
-from xlreg.stats.hypotheses import USUAL_ALPHA, critical_r
-from xlreg.stats.summaries import FAR_OUT, Summary
+from xlreg.stats.inference import USUAL_ALPHA, critical_r
 from xlreg.templates import textbook
 from xlreg.templates.workbook import Workbook
+from xlreg.tools.hypotheses.summaries import FAR_OUT, Summary
+from xlreg.tools.live.plan import first_problem, if_sound, padded
+from xlreg.tools.longhand.formulas import QUANTITIES, algebra
 
 VARIABLES = 8
 _LAST = VARIABLES - 1

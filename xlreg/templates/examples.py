@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from xlreg.catalogue.options import Entries
-from xlreg.catalogue.reports.regression import REGRESSION
 from xlreg.catalogue.request import Request
 from xlreg.data.tidying import table_from_ranges
 from xlreg.phrases import capitalized
 from xlreg.sheet import Block, Column, Placed, Sheet, Table, Text, stack
 from xlreg.templates import textbook
 from xlreg.templates.workbook import Workbook
+from xlreg.tools.report import REGRESSION
 
 _LIVE: dict[str, object] = {"live": True, "residual_plots": True}
 _WITH_STEPS, _ROUNDED = _LIVE | {"steps": True}, _LIVE | {"decimals": 3}

@@ -2,9 +2,6 @@
 
 import re
 
-from xlreg.report import glossary as g
-from xlreg.report.live.formulas import text_formula
-from xlreg.report.longhand.formulas import QUANTITIES, names_in, substituted
 from xlreg.templates.calls import (
     DRINKS,
     HOUSES,
@@ -14,6 +11,9 @@ from xlreg.templates.calls import (
     range_names,
 )
 from xlreg.templates.workbook import Workbook
+from xlreg.tools.live.plan import text_formula
+from xlreg.tools.longhand.formulas import QUANTITIES, names_in, substituted
+from xlreg.writing import glossary as g
 
 _GUIDE = (
     "This workbook defines REG_SLOPE, REG_INTERCEPT, REG_R, REG_RSQ, REG_SEEST, REG_ANOVA, "

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from xlreg.analysis.model import fit_model
 from xlreg.data.table import default_name
 from xlreg.data.tidying import table_from_ranges
-from xlreg.design.new_x import cases_from_range
+from xlreg.model.fitted import fit_model
 from xlreg.render.layout import lay_out, panel_sheet
-from xlreg.report import glossary as g
-from xlreg.report.live import results
-from xlreg.report.live.data import paste_table
-from xlreg.report.live.equation import live_equation
-from xlreg.report.live.parts import live_steps, live_workings
-from xlreg.report.live.plan import Plan
 from xlreg.settings import Settings
 from xlreg.sheet import Chapter, Chart, Overview, Placed, Series, Sheet, Text, stack
 from xlreg.templates import textbook
 from xlreg.templates.workbook import Workbook
+from xlreg.tools.live import results
+from xlreg.tools.live.data import paste_table
+from xlreg.tools.live.parts import live_steps, live_workings
+from xlreg.tools.live.plan import Plan
+from xlreg.tools.live.results import live_equation
+from xlreg.tools.prediction.new_x import cases_from_range
+from xlreg.writing import glossary as g
 
 ROOM, X_COLUMNS = 500, 8
 _CONFIDENCE = 0.95

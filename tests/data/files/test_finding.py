@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from tests.samples import INTERCEPT, SLOPE, X, Y, Z, like
-from xlreg.analysis.model import fit_model
 from xlreg.catalogue.files import file_table
 from xlreg.data.files.file import DataFile
 from xlreg.data.files.finding import column_reference, whole_table
 from xlreg.data.files.reading import sheet_names
 from xlreg.errors import XlregError
+from xlreg.model.fitted import fit_model
 from xlreg.settings import Settings
 
 CLEAN = like([INTERCEPT, SLOPE])

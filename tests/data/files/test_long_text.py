@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
-from xlreg.analysis.model import fit_model
 from xlreg.catalogue.files import file_table
 from xlreg.data.files import delimited, dialect, plain
 from xlreg.data.files.file import DataFile
 from xlreg.data.files.reading import read_grid
 from xlreg.errors import Question, XlregError
 from xlreg.hosts import disk
+from xlreg.model.fitted import fit_model
 from xlreg.settings import Settings
 
 

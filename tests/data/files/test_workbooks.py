@@ -11,12 +11,12 @@ import xlsxwriter
 
 from tests.programs import convert
 from tests.samples import INTERCEPT, SLOPE, X, Y, like
-from xlreg.analysis.model import fit_model
 from xlreg.catalogue.files import file_table
 from xlreg.data.files.file import DataFile
 from xlreg.data.files.reading import read_grid, sheet_names
 from xlreg.errors import XlregError
 from xlreg.hosts.disk import read_file
+from xlreg.model.fitted import fit_model
 from xlreg.settings import Settings
 
 ROWS = [("x", "y"), *zip(X, Y, strict=True)]

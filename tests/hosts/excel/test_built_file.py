@@ -17,13 +17,12 @@ from lxml import etree
 from pyvbaanalysis import ConditionalCompilationEnvironment, analyze_office_file
 
 from tests.hosts.excel.standin.excel import compiled_lines, evaluated
-from xlreg.catalogue.functions import FUNCTIONS
 from xlreg.catalogue.options import tick
-from xlreg.catalogue.reports import REPORTS
 from xlreg.hosts.excel.builder import build_addin
 from xlreg.hosts.excel.dialogs import dialogs, report_dialog
 from xlreg.hosts.excel.literals import vba_text
 from xlreg.hosts.excel.runtime import Runtime
+from xlreg.tools import FUNCTIONS, REPORTS
 
 LONG_PATH = "C:\\Users\\" + "Zoë " * 55
 LIBRARIES = ("excel", "vba", "msforms", "office")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.hosts.excel.textbook import CATERING, EXACT, RANGES, SLOPE, with_catering
-from xlreg.catalogue.reports import REPORTS
+from xlreg.tools import REPORTS
 
 OK, CANCEL = 1, 2
 F = pytest.approx(EXACT["F"], rel=1e-10)

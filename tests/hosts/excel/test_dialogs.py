@@ -4,7 +4,7 @@ import pytest
 
 from tests.hosts.excel.standin.excel import decimal_comma, evaluated
 from tests.hosts.excel.textbook import CATERING, EXACT, RANGES, SLOPE, TEXTBOOK, with_catering
-from xlreg.catalogue.reports import REPORTS
+from xlreg.tools import REPORTS
 
 HOUSES = TEXTBOOK["jenny_wilson"]
 

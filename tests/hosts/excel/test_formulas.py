@@ -6,9 +6,9 @@ import pytest
 
 from tests.hosts.excel.textbook import CATERING, EXACT, SLOPE, TEXTBOOK, with_catering
 from xlreg import udfs
-from xlreg.catalogue.functions import FUNCTIONS
 from xlreg.errors import ErrorText
 from xlreg.hosts.excel.literals import vba_text
+from xlreg.tools import FUNCTIONS
 
 HOUSES = TEXTBOOK["jenny_wilson"]
 

@@ -5,10 +5,10 @@ import datetime as dt
 import pytest
 
 from tests.hosts.excel.textbook import CATERING, EXACT, RANGES, SLOPE, with_catering
-from xlreg.catalogue.reports import REPORTS
 from xlreg.errors import Answer, Question
 from xlreg.hosts.excel.arguments import argument
 from xlreg.hosts.excel.entries import question_reply
+from xlreg.tools import REPORTS
 
 F = pytest.approx(EXACT["F"], rel=1e-10)
 BESIDE_LABELS = {"YRange": "C1:C14", "XRange": "B1:B14"}

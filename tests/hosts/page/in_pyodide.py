@@ -14,7 +14,7 @@ sys.modules["xlreg.stats.special"] = special
 
 def _cell_functions():
     """As xlreg.udfs has them, but without xlwings."""
-    from xlreg.catalogue.functions import FUNCTIONS
+    from xlreg.tools import FUNCTIONS
 
     udfs = ModuleType("xlreg.udfs")
     vars(udfs).update({name: function.call for name, function in FUNCTIONS.items()})

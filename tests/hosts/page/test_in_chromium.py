@@ -14,9 +14,9 @@ from playwright.sync_api import expect
 from tests.hosts.page.chromium import LAPTOP, PHONE, Student, launched
 from tests.programs import absent, need
 from tests.samples import ROOT, TEXTBOOK
-from xlreg.catalogue.reports import REPORTS
 from xlreg.hosts.page import capacity
 from xlreg.hosts.page.examples import EXAMPLES
+from xlreg.tools import REPORTS
 
 CATERING = ROOT / "workbook_templates/catering.xlsx"
 AXE = ROOT / "node_modules/axe-core/axe.min.js"

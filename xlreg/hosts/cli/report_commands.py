@@ -7,12 +7,13 @@ from typing import Any
 
 from xlreg import api
 from xlreg.catalogue.options import Option
-from xlreg.catalogue.reports import REPORTS, Report
+from xlreg.catalogue.reports import Report
 from xlreg.errors import XlregError
 from xlreg.hosts import disk
 from xlreg.hosts.cli.progress_bar import progress_bar
 from xlreg.hosts.cli.terminal import show
 from xlreg.render.text import printable, sheet_text
+from xlreg.tools import REPORTS
 
 
 def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from xlreg.catalogue.options import Entries, Option
-from xlreg.catalogue.reports import REPORTS
 from xlreg.errors import Question
+from xlreg.tools import REPORTS
 
 
 def given_entries(command: str, fields: Sequence[Any]) -> Entries:

@@ -16,7 +16,7 @@ def main(clsid: str) -> None:
     defer_unused_imports()
     sys.modules.update(dict.fromkeys(_UNWANTED))  # type: ignore[arg-type]
     # Importing is mostly waiting for files, so xlreg and xlwings load side by side.
-    first = "xlreg.catalogue.functions.output"
+    first = "xlreg.tools.regression.toolpak"
     catalogue = threading.Thread(target=importlib.import_module, args=[first])
     catalogue.start()
     server = importlib.import_module("xlwings.com_server")

@@ -33,8 +33,8 @@ def answer(request: Sequence[Any]) -> Reply:
 
 def _cell(name: str, arguments: Sequence[Any]) -> Reply:
     from xlreg import api
-    from xlreg.catalogue.functions import FUNCTIONS
     from xlreg.hosts.excel.arguments import cell_arguments
+    from xlreg.tools import FUNCTIONS
 
     result = api.run_function(name, cell_arguments(FUNCTIONS[name], arguments))
     if not isinstance(result, list):

@@ -4,8 +4,7 @@ import re
 from importlib.resources import files
 
 from xlreg import __version__, limits
-from xlreg.catalogue.functions import FUNCTIONS, CellFunction
-from xlreg.catalogue.reports import REPORTS
+from xlreg.catalogue.functions import CellFunction
 from xlreg.hosts.excel import figure, ribbon
 from xlreg.hosts.excel.controls import Control, Dialog, Setting
 from xlreg.hosts.excel.diagnosis import USE_THE_PAGE
@@ -14,6 +13,7 @@ from xlreg.hosts.excel.fields import needs_x
 from xlreg.hosts.excel.literals import vba_text
 from xlreg.hosts.excel.mac import ELSEWHERE
 from xlreg.hosts.excel.runtime import SCRIPT_FILE, Runtime, library_file
+from xlreg.tools import FUNCTIONS, REPORTS
 
 _FOLDER = files("xlreg.hosts.excel") / "vba"
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from xlreg.catalogue.options import SETTINGS
-from xlreg.catalogue.reports import REPORTS
 from xlreg.errors import XlregError
 from xlreg.hosts.page.examples import Example
 from xlreg.hosts.page.fields import NAMES, TERMS, TICKED, Choices, Fields, first_fields
 from xlreg.settings import ALL_ROWS
+from xlreg.tools import REPORTS
 
 _EXCLUDE, _KEEP = SETTINGS["exclude"], SETTINGS["keep"]
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from xlreg.catalogue.options import SETTINGS, Option
-from xlreg.catalogue.reports import REPORTS, Report
-from xlreg.catalogue.sections.summary import LIVE
+from xlreg.catalogue.reports import Report
+from xlreg.tools import REPORTS
+from xlreg.tools.live import LIVE
 
 # As a browser sends a form: the texts under each name. A box that is not ticked has none.
 Fields = dict[str, list[str]]

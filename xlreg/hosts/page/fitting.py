@@ -8,7 +8,6 @@ import numpy as np
 
 from xlreg import api
 from xlreg.catalogue.files import file_table
-from xlreg.catalogue.sections.summary import LIVE
 from xlreg.data.cells import Indices
 from xlreg.data.dataset import read_dataset
 from xlreg.data.observations import AS_ASKED
@@ -18,9 +17,10 @@ from xlreg.errors import XlregError
 from xlreg.hosts.page.fields import Choices
 from xlreg.hosts.page.preview import LeftOut
 from xlreg.hosts.page.source import Source
-from xlreg.report.reading import dataset_reading, design_reading
 from xlreg.settings import Settings
 from xlreg.sheet import Sheet
+from xlreg.tools.live import LIVE
+from xlreg.writing.reading import dataset_reading, design_reading
 
 
 def report_of(source: Source, choices: Choices, live: bool = False) -> Sheet:

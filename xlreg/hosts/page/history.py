@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from xlreg.catalogue.request import CONFIDENCE
-from xlreg.catalogue.sections import SECTIONS
 from xlreg.hosts.page.controls import action, button
 from xlreg.hosts.page.fields import NAMES, TERMS, Choices, Fields
 from xlreg.hosts.page.form import described
 from xlreg.render.display import look, shown
 from xlreg.render.html.markup import Html, tag
-from xlreg.report import glossary
 from xlreg.sheet import Sheet, Table, plain_cells
+from xlreg.tools.report import SECTIONS
+from xlreg.writing import glossary
 
 TITLE = "Earlier models"
 _MOST = 20

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 
 from xlreg import __version__
-from xlreg.catalogue.reports import REPORTS
-from xlreg.catalogue.sections.summary import LIVE
 from xlreg.data.files.reading import TEXT_FILES, WORKBOOKS
 from xlreg.hosts.page import capacity, form
 from xlreg.hosts.page.controls import action, button, notice
 from xlreg.hosts.page.examples import EXAMPLES
 from xlreg.render.html.markup import Content, Html, joined, tag
+from xlreg.tools import REPORTS
+from xlreg.tools.live import LIVE
 
 _PASTED = "Pasted cells.tsv"
 _KEPT = "Your data and settings are kept."

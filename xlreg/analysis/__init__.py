@@ -1,1 +1,0 @@
-"""Fitting, checking, searching, validating and forecasting, on named data."""

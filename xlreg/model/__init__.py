@@ -1,0 +1,1 @@
+"""A fitted model, and what several tools work out from it."""

@@ -1,0 +1,162 @@
+"""A design with its fit: what every function and report section starts from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xlreg.data.names import folded, suggestion
+from xlreg.data.table import DataTable
+from xlreg.design.design import Design, build_design
+from xlreg.design.evaluation import Inputs
+from xlreg.design.parser import parse_model
+from xlreg.design.terms import label
+from xlreg.errors import XlregError
+from xlreg.extended import Floats
+from xlreg.loading import load
+from xlreg.phrases import listed, quoted
+from xlreg.settings import Settings
+from xlreg.sheet import Block, Placed, Table
+from xlreg.stats.fit import Fit, least_squares, predictions, residuals
+
+INTERCEPT = "Intercept"
+
+
+class ModelKind(NamedTuple):
+    """All that differs between one kind of model and another, so that no tool need ask which."""
+
+    fit: Callable[[Design], Fit]
+    # Whether a prediction is a value of the response, as opposed to the log odds of one.
+    predicts_y: bool
+    # What stands before the equation's = sign.
+    subject: Callable[[Design], str]
+    # From some rows' inputs and predictions: the actual and predicted values to judge it by.
+    outcomes: Callable[[Design, Inputs, Floats], tuple[Floats, Floats]]
+    # These two take a confidence level, and the table takes its first heading too.
+    summary: Callable[["FittedModel", float], Sequence[Block]]
+    coefficient_table: Callable[["FittedModel", float, str], Table]
+    # This one takes alpha.
+    explanation: Callable[["FittedModel", float], list[str]]
+    notes: Callable[["FittedModel"], Iterable[str]]
+    holdout_result: Callable[["FittedModel"], Table | list[Placed]]
+    # Makes the compare tool's ComparisonRules, which has the criteria and the nested test.
+    comparison: Callable[[], Any]
+    # From the Sections that a report's Job wants, to the forms that they take.
+    section_forms: Callable[[Any, Any], Any] = lambda sections, job: sections
+    # Why its terms cannot be searched, if they cannot. {y} stands for Y's name.
+    why_no_search: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    design: Design
+    fit: Fit
+
+    @cached_property
+    def kind(self) -> ModelKind:
+        return kind_of(self.design)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """One for each of the fit's estimates."""
+        return [INTERCEPT, *(column.name for column in self.design.columns)]
+
+    @cached_property
+    def predicted(self) -> Floats:
+        """The log odds, if the model is logistic."""
+        return predictions(self.fit, self.design.x)
+
+    @cached_property
+    def residuals(self) -> Floats:
+        return residuals(self.fit, self.design.x, self.design.y)
+
+    @property
+    def is_simple(self) -> bool:
+        """A straight line: an intercept and one X column."""
+        return self.fit.intercept and self.fit.df_regression == 1
+
+    @property
+    def kept_slopes(self) -> list[int]:
+        """Where the X columns that were not dropped stand among the estimates."""
+        indices: list[int] = (np.flatnonzero(self.fit.kept[1:]) + 1).tolist()
+        return indices
+
+
+def fit_model(table: DataTable, settings: Settings, strict: bool = False) -> FittedModel:
+    return fit_design(build_design(table, settings, strict))
+
+
+def fit_design(design: Design) -> FittedModel:
+    """Fits the design, or says why its rows or columns do not allow it."""
+    rows, needed = len(design.y), len(design.columns) + design.intercept
+    if rows < needed and not _starts_redundant(design):
+        raise XlregError(
+            f"{design.y_name} needs at least {needed} complete rows to fit {needed} coefficients "
+            f"({needed + 1} to test them), and has {rows}. Add rows or use fewer X.",
+            "#NUM!",
+        )
+    fit = kind_of(design).fit(design)
+    check_x_varies(design, fit)
+    if not np.isfinite(fit.estimates[fit.kept]).all():
+        raise XlregError("A coefficient is too large for Excel. Use other units.", "#NUM!")
+    return FittedModel(design, fit)
+
+
+def kind_of(design: Design) -> ModelKind:
+    """A Y with two values gets a logistic regression."""
+    kind: ModelKind = load(
+        "xlreg.tools.logistic:LOGISTIC_KIND"
+        if design.outcome
+        else "xlreg.tools.regression:LEAST_SQUARES_KIND"
+    )
+    return kind
+
+
+def check_x_varies(design: Design, fit: Fit) -> None:
+    if not fit.df_regression:
+        names = [column.name for column in design.columns]
+        fault = "not vary" if design.intercept else "not differ from 0"
+        raise XlregError(
+            f"{listed(names)} {'do' if len(names) > 1 else 'does'} {fault}, so there is no slope "
+            "to fit. Choose an X that has different values.",
+            "#DIV/0!",
+        )
+
+
+def _starts_redundant(design: Design) -> bool:
+    """Whether a column is redundant before the rows run out, so that fewer rows may be enough."""
+    first = list(range(len(design.y) - design.intercept))
+    return (
+        bool(first)
+        and not least_squares(design.x.columns(first), design.y, design.intercept).kept[1:].all()
+    )
+
+
+def term_index(regression: FittedModel, term: float | str) -> int:
+    """The estimate meant by a name, a level's name, or a position (the intercept is 0)."""
+    names, design = regression.names, regression.design
+    if isinstance(term, float) and term.is_integer() and 0 <= term < len(names):
+        return int(term)
+    text = term if isinstance(term, str) else f"{term:.15g}"
+    keys = [folded(name) for name in names]
+    if folded(text) in keys[1:]:
+        return keys.index(folded(text), 1)
+    if folded(text) in ("intercept", "constant"):
+        return 0
+    matches = [at for at, key in enumerate(keys) if key.partition(": ")[2] == folded(text)]
+    if not matches and isinstance(term, str):
+        try:
+            wanted = [label(each) for each in parse_model(term, design.table).terms]
+        except XlregError:
+            wanted = []
+        matches = [at for at, c in enumerate(design.columns, 1) if [label(c.term)] == wanted]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        choices = listed([names[at] for at in matches])
+        raise XlregError(f"{quoted(text)} has several coefficients. Name one of {choices}.")
+    if isinstance(term, float):
+        raise XlregError(f"term is {text}, but the X columns are 1 to {len(names) - 1}.", "#REF!")
+    raise XlregError(f"The model has no term {quoted(text)}. {suggestion(text, names)}", "#NAME?")

@@ -1,0 +1,89 @@
+"""A model's predictions for rows that it has not seen: those held back, and later periods."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlreg.data.cells import Floats, Indices
+from xlreg.design.coding import model_matrix
+from xlreg.design.design import Design
+from xlreg.design.evaluation import Inputs, evaluate
+from xlreg.design.units import in_own_units, own_units
+from xlreg.errors import XlregError
+from xlreg.model.fitted import FittedModel
+from xlreg.stats.fit import least_squares, predictions
+from xlreg.stats.prediction import ErrorMeasures, error_measures
+
+PARTS = ("Training", "Holdout")
+_LATER_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows of the table, with Y and its predictions in Y's own units.
+
+    In a logistic regression, `actual` is 1 or 0 and `predicted` is the log odds.
+    """
+
+    rows: Indices
+    actual: Floats
+    predicted: Floats
+
+
+def samples(model: FittedModel) -> list[Sample]:
+    """The fitted rows, and then those held back, if any are."""
+    design, outcomes = model.design, model.kind.outcomes
+    found = [Sample(design.rows.fitted, *outcomes(design, design.inputs, model.predicted))]
+    if len(design.rows.held_back):
+        rows = testable_rows(design)
+        inputs = design.inputs_at(rows)
+        predicted = predictions(model.fit, model_matrix(design.columns, inputs))
+        found.append(Sample(rows, *outcomes(design, inputs, predicted)))
+    return found
+
+
+def testable_rows(design: Design) -> Indices:
+    """The rows held back, less any at a level of a category that no fitted row has."""
+    rows = design.rows.held_back
+    for source, category in design.categories.items():
+        codes = design.inputs_at(rows).values[source]
+        rows = rows[np.isin(codes, list(category.levels))]
+        if not len(rows):
+            raise XlregError(
+                f"The rows held back cannot be predicted, because no fitted row has their "
+                f"{category.name}. Hold back a share such as 25%, or mark the rows in a column.",
+                "#NUM!",
+            )
+    return rows
+
+
+def outcomes_in_own_units(
+    design: Design, inputs: Inputs, predicted: Floats
+) -> tuple[Floats, Floats]:
+    """Y and its predictions, with any logarithm or other response undone."""
+    actual = evaluate(own_units(design, inputs), inputs).high
+    return actual, in_own_units(design, predicted, inputs)
+
+
+def is_forecast_in_time(model: FittedModel) -> bool:
+    """Whether the model uses time itself, so that its new rows will be later ones."""
+    design = model.design
+    if design.is_in_time or design.settings.time:
+        return True
+    timeline = design.time.timeline
+    return bool(timeline and any(source.field in timeline.fields for source in design.of_x))
+
+
+def later_errors(model: FittedModel) -> tuple[ErrorMeasures, ErrorMeasures]:
+    """In the last fifth of the periods, from a fit to the rest: for the response and for Y."""
+    design, fit, periods = model.design, model.fit, model.design.time.periods
+    distinct = np.unique(periods)
+    is_late = periods >= distinct[-max(round(len(distinct) * _LATER_SHARE), 1)]
+    early, predicted = np.flatnonzero(~is_late), np.full(len(periods), np.nan)
+    if len(early) > fit.df_regression:
+        weights = None if fit.weights is None else fit.weights[early]
+        earlier = least_squares(design.x.rows(early), design.y[early], fit.intercept, weights)
+        if (earlier.kept == fit.kept).all():
+            predicted[is_late] = predictions(earlier, design.x.rows(np.flatnonzero(is_late)))
+    own = error_measures(in_own_units(design, design.y), in_own_units(design, predicted))
+    return error_measures(design.y, predicted), own

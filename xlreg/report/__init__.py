@@ -1,1 +1,0 @@
-"""Tidy tables to labelled blocks, and blocks to a sheet."""

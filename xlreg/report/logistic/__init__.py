@@ -1,1 +1,0 @@
-"""The tables, charts and sentences of a logistic regression."""

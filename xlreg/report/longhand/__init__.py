@@ -1,1 +1,0 @@
-"""A regression worked by hand, from one table of formulas."""

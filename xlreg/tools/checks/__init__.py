@@ -1,0 +1,29 @@
+"""Checks of a least-squares model: its assumptions, unusual rows and shrinkage."""
+
+from xlreg.catalogue.options import tick
+from xlreg.catalogue.sections import Part, Section
+from xlreg.loading import on_demand
+from xlreg.settings import KINDS, LEAST_SQUARES
+from xlreg.sheet import Flag
+
+DIAGNOSTICS = tick(
+    "diagnostics",
+    "Extra sections",
+    "Check the model",
+    "Test the assumptions and find unusual rows.",
+)
+CHECKS = Section(
+    "CHECKS OF THE ASSUMPTIONS",
+    [DIAGNOSTICS],
+    on_demand("xlreg.tools.checks.diagnostics:checks_section"),
+    allows=LEAST_SQUARES,
+)
+
+
+UNCHECKED = Section(
+    "NOT CHECKED",
+    [],
+    lambda job: Part(flags=[Flag("Note", "Assumptions not checked: tick Check the model.")]),
+    wanted=lambda job: not job.request[DIAGNOSTICS],
+    allows=KINDS,
+)

@@ -1,0 +1,176 @@
+"""Tests of the residuals for a curve, autocorrelation, uneven spread and normality.
+
+Each needs a fit that is not exact and has two or more residual degrees of freedom, and gives None
+where the data still leaves it nothing to test. With weights, `residuals` are the weighted ones.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from xlreg.data.cells import Indices
+from xlreg.extended import Extended, Floats
+from xlreg.stats.distributions import (
+    chi_square_p_value,
+    f_p_value,
+    normal_p_value,
+    normal_quantiles,
+)
+from xlreg.stats.fit import Fit, least_squares, weighted
+from xlreg.stats.projection import coordinates, unit_length
+
+# Royston's polynomials, lowest power first: corrections to the two outer weights, in 1 / sqrt(n).
+_OUTER = (
+    (0.0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056),
+    (0.0, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633),
+)
+# The mean and log SD of the transformed W: in n up to 11 values, and in ln(n) above that.
+_SMALL = (0.544, -0.39978, 0.025054, -6.714e-4), (1.3822, -0.77857, 0.062767, -0.0020322)
+_LARGE: tuple[tuple[float, ...], ...] = (
+    (-1.5861, -0.31082, -0.083751, 0.0038915),
+    (-0.4803, -0.082676, 0.0030302),
+)
+
+# Royston's approximation to the p-value of W holds up to this many values.
+SHAPIRO_ROWS = 5_000
+# A column with less than this share of its sum of squares outside X is one that X already holds.
+_ROUNDING = 1e-11
+_SQUARES_TRIED = 8
+
+
+def normal_scores(ranks: Indices, count: int) -> Floats:
+    """Blom's scores (1958) for those ranks, from 0, among `count` values."""
+    return normal_quantiles((ranks + 0.625) / (count + 0.25))
+
+
+def shapiro_wilk_w(values: Floats) -> tuple[float, float]:
+    """W and its p-value, for 3 to 5,000 values that are not all the same."""
+    count, ordered = len(values), np.sort(values - values.mean())
+    spreads = (ordered[::-1] - ordered)[: count // 2]
+    w = min(float((_weights(count) @ spreads) ** 2 / (ordered @ ordered)), 1.0)
+    if count == 3:
+        return w, max(6 / math.pi * (math.asin(math.sqrt(w)) - math.pi / 3), 0.0)
+    if w == 1:
+        return w, 1.0
+    shortfall, size, (mean, log_sd) = math.log1p(-w), math.log(count), _LARGE
+    if count <= 11:
+        if (room := 0.459 * count - 2.273 - shortfall) <= 0:
+            return w, 0.0
+        shortfall, size, (mean, log_sd) = -math.log(room), count, _SMALL
+    z = (shortfall - _polynomial(mean, size)) / math.exp(_polynomial(log_sd, size))
+    return w, normal_p_value(z)
+
+
+@lru_cache(maxsize=8)
+def _weights(count: int) -> Floats:
+    """For the upper half of the values, from the largest down."""
+    if count == 3:
+        return np.array([math.sqrt(0.5)])
+    scores = -normal_scores(np.arange(count // 2), count)
+    ends = 1 if count <= 5 else 2
+    corrections = [_polynomial(each, count**-0.5) for each in _OUTER[:ends]]
+    outer, inner = scores[:ends] / math.sqrt(2 * scores @ scores) + corrections, scores[ends:]
+    return np.concatenate([outer, inner * math.sqrt((0.5 - outer @ outer) / (inner @ inner))])
+
+
+def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
+    return sum(each * x**power for power, each in enumerate(coefficients))
+
+
+class TestResult(NamedTuple):
+    statistic: float
+    p_value: float
+
+
+def reset(fit: Fit, x: Extended, predicted: Floats, residuals: Floats) -> TestResult | None:
+    """Ramsey's RESET: the F test for adding the square of the predicted values."""
+    if not fit.explained:
+        return None
+    return _added_columns(fit, x, _square(fit, predicted)[:, None], residuals)[0]
+
+
+def best_square(
+    fit: Fit, x: Extended, columns: Sequence[int], residuals: Floats
+) -> tuple[int, TestResult] | None:
+    """Of those X columns, the one whose square would add most, with the F test for adding it."""
+
+    def square(at: int) -> Floats:
+        return _square(fit, x.high[:, at])
+
+    likely = sorted(columns, key=lambda at: -abs(square(at) @ residuals))[:_SQUARES_TRIED]
+    if not likely:
+        return None
+    tests = _added_columns(fit, x, np.column_stack(list(map(square, likely))), residuals)
+    found = [(at, test) for at, test in zip(likely, tests, strict=True) if test]
+    return min(found, key=lambda pair: (pair[1].p_value, -pair[1].statistic), default=None)
+
+
+def breusch_pagan(fit: Fit, x: Extended, residuals: Floats) -> TestResult | None:
+    """Koenker's form: n times the R Square of the squared residuals on X and a constant."""
+    count, squares = fit.observations, unit_length(residuals, False) ** 2
+    if np.ptp(squares) <= 1e-9 * squares.max():
+        return None
+    squares, df = unit_length(squares, True), fit.df_regression
+    if fit.weights is not None:
+        # The spread of the weighted residuals is set against X as it stands.
+        fit = least_squares(x, squares, fit.intercept)
+    if fit.intercept:
+        along = coordinates(fit, x, squares)
+        explained = along @ along
+    else:
+        along, ones = coordinates(fit, x, np.column_stack([squares, np.full(count, count**-0.5)])).T
+        explained, outside = along @ along, 1 - ones @ ones
+        if outside > _ROUNDING:
+            explained += (along @ ones) ** 2 / outside
+        else:
+            df -= 1
+    statistic = count * float(explained)
+    return TestResult(statistic, chi_square_p_value(statistic, df)) if df else None
+
+
+def breusch_godfrey(fit: Fit, x: Extended, earlier: Floats, residuals: Floats) -> TestResult | None:
+    """n times the R Square of the residuals on X and `earlier`, those of the period before."""
+    if (share := _shares(fit, x, unit_length(earlier, False)[:, None], residuals)[0]) is None:
+        return None
+    statistic = fit.observations * share
+    return TestResult(statistic, chi_square_p_value(statistic, 1))
+
+
+def shapiro_wilk(residuals: Floats) -> TestResult | None:
+    """Of more than SHAPIRO_ROWS residuals, that many are taken, evenly spaced."""
+    rows = np.linspace(0, len(residuals) - 1, min(len(residuals), SHAPIRO_ROWS)).round()
+    sample = unit_length(residuals[rows.astype(np.intp)], False)
+    if np.ptp(sample) <= _ROUNDING:
+        return None
+    return TestResult(*shapiro_wilk_w(sample))
+
+
+def _square(fit: Fit, values: Floats) -> Floats:
+    # With an intercept, centring changes nothing but the digits that are kept.
+    return unit_length(weighted(fit, unit_length(values, fit.intercept) ** 2), False)
+
+
+def _added_columns(
+    fit: Fit, x: Extended, columns: Floats, residuals: Floats
+) -> list[TestResult | None]:
+    """The F test for adding each column alone."""
+    df = fit.df_residual - 1
+
+    def test(share: float) -> TestResult:
+        if share > 1 - _ROUNDING:
+            return TestResult(np.nan, 0.0)
+        f = df * share / (1 - share)
+        return TestResult(f, f_p_value(f, 1, df))
+
+    return [None if each is None else test(each) for each in _shares(fit, x, columns, residuals)]
+
+
+def _shares(fit: Fit, x: Extended, columns: Floats, residuals: Floats) -> list[float | None]:
+    """The share of SSE that each column, of unit length, would explain; None if X holds it."""
+    outside = (columns**2).sum(axis=0) - (coordinates(fit, x, columns) ** 2).sum(axis=0)
+    along = unit_length(residuals, False) @ columns
+    pairs = zip(along.tolist(), outside.tolist(), strict=True)
+    return [each**2 / left if left > _ROUNDING else None for each, left in pairs]

@@ -1,0 +1,172 @@
+"""Each row's leverage and influence, and the rows that stand out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlreg.catalogue.converters import USUAL_LEVEL
+from xlreg.catalogue.functions import cell_function
+from xlreg.data.cells import Indices
+from xlreg.model.fitted import FittedModel
+from xlreg.settings import LEAST_SQUARES
+from xlreg.sheet import Block, Column, Flag, Table, Text
+from xlreg.stats.fit import leverage
+from xlreg.stats.influence import (
+    LARGE_COOKS_D,
+    LARGE_RESIDUAL,
+    LEVERAGE_MULTIPLE,
+    Influence,
+    Unusual,
+    flags,
+    influence,
+    room,
+)
+from xlreg.tools.checks.verdicts import even_residuals
+from xlreg.writing import glossary as g
+from xlreg.writing.wording import figure, sentence
+
+_TITLE = "UNUSUAL ROWS"
+_MOST_NAMED, _USUALLY_LISTED, _MOST_LISTED = 4, 10, 20
+_NAMES = ("Outlier", "Large residual", "High leverage", "Influential")
+# The text for every combination of flags, by its bits.
+_FLAG_TEXTS = np.array(
+    [
+        ", ".join(name for bit, name in enumerate(_NAMES) if code >> bit & 1).capitalize()
+        for code in range(2 ** len(_NAMES))
+    ],
+    dtype=object,
+)
+
+
+def influence_table(regression: FittedModel, rows: Influence, alpha: float) -> Table:
+    """Every fitted row. One that has a flag has its address too."""
+    codes = _flag_codes(flags(regression.fit, rows, alpha))
+    flagged, cells = np.flatnonzero(codes), np.full(len(codes), "", dtype=object)
+    cells[flagged] = _addresses(regression, flagged)
+    columns = [
+        g.OBSERVATION.column(regression.design.rows.fitted + 1),
+        *_figure_columns(rows, slice(None)),
+        Column("Flags", _FLAG_TEXTS[codes].tolist(), "label"),
+        Column("Address", cells.tolist(), "label"),
+    ]
+    return Table(None, columns)
+
+
+def unusual_row_blocks(regression: FittedModel, rows: Influence, alpha: float) -> Iterator[Block]:
+    marks = flags(regression.fit, rows, alpha)
+    codes = _flag_codes(marks)
+    flagged = np.flatnonzero(codes)
+    if not len(flagged):
+        none = (
+            f"No row stands out: none has a studentized residual beyond ±{LARGE_RESIDUAL:g}, a "
+            f"leverage above {figure(marks.leverage_cut, 3)} or a Cook's D above {LARGE_COOKS_D:g}."
+        )
+        yield Text(_TITLE, [none])
+        return
+    # Outliers and influential rows come first, and then the rest by Cook's D.
+    urgent = (marks.outlier | marks.influential)[flagged]
+    ranked = np.lexsort((-np.nan_to_num(rows.cooks_d[flagged], nan=np.inf), ~urgent))
+    shown = np.sort(flagged[ranked[: np.clip(urgent.sum(), _USUALLY_LISTED, _MOST_LISTED)]])
+    findings = list(_findings(regression, rows, marks))
+    if len(shown) < len(flagged):
+        findings.append(
+            f"Of {len(flagged):,} rows with a flag, the {len(shown)} that matter most are listed. "
+            "REG_INFLUENCE gives every row."
+        )
+    yield Text(_TITLE, [" ".join(findings)])
+    columns = [
+        Column("Address", _addresses(regression, shown), "label"),
+        Column("Flags", _FLAG_TEXTS[codes[shown]].tolist(), "label"),
+        *_figure_columns(rows, shown),
+    ]
+    yield Table(None, columns)
+    yield Text(None, [_cut_offs(marks, alpha)])
+
+
+def unusual_row_flags(regression: FittedModel, rows: Influence, alpha: float) -> Iterator[Flag]:
+    marks, design = flags(regression.fit, rows, alpha), regression.design
+    both = marks.outlier & marks.influential
+    for mask, one, several in (
+        (
+            both,
+            "is an outlier, and the fit depends heavily on it",
+            "are outliers, and the fit depends heavily on them",
+        ),
+        (marks.outlier & ~both, "is an outlier", "are outliers"),
+        (marks.influential & ~both, "has a heavy influence on the fit", "have a heavy influence"),
+    ):
+        if count := int(mask.sum()):
+            rows_named = design.table.name_rows(design.rows.fitted[mask])
+            where = rows_named if count <= _MOST_NAMED else f"{count:,} rows"
+            yield Flag("Caution", sentence(f"{where} {one if count == 1 else several}"), rows_named)
+
+
+def _flag_codes(marks: Unusual) -> NDArray[np.intp]:
+    masks = (marks.outlier, marks.large, marks.high_leverage, marks.influential)
+    return np.asarray(sum(mask << bit for bit, mask in enumerate(masks)), dtype=np.intp)
+
+
+def _addresses(regression: FittedModel, which: Indices) -> list[str]:
+    """Each row's Y cell or, for data that is not on a sheet, its row number."""
+    table, rows = regression.design.table, regression.design.rows.fitted[which]
+    if table.y.strip.origin.sheet is None:
+        word = table.row_word
+        return [f"{word} {number}" for number in table.row_numbers(rows).tolist()]
+    return list(map(table.y.cell, rows.tolist()))
+
+
+def _figure_columns(rows: Influence, which: slice | Indices) -> list[Column]:
+    return [
+        g.LEVERAGE.column(rows.leverage[which]),
+        g.STUDENTIZED_RESIDUAL.column(rows.studentized[which]),
+        g.DELETED_RESIDUAL.column(rows.deleted[which]),
+        g.COOKS_D.column(rows.cooks_d[which]),
+    ]
+
+
+def _findings(regression: FittedModel, rows: Influence, marks: Unusual) -> Iterator[str]:
+    design = regression.design
+    decisive = np.isnan(room(rows.leverage))
+    kinds = (
+        (marks.outlier, "Y is further from the prediction than chance explains in {}."),
+        (marks.influential, "The fit depends heavily on {}."),
+        (
+            decisive,
+            "The leverage is 1 in {}: the fit passes through such a row whatever its Y, so it "
+            "alone decides part of the model, and cannot be checked.",
+        ),
+    )
+    for mask, words in kinds:
+        if mask.any():
+            yield words.format(design.table.name_rows(design.rows.fitted[mask]))
+    if (marks.outlier | marks.influential).any():
+        yield (
+            "Check such a row for a mistake, and see how the result changes without it. Do not "
+            "delete a correct value just because it is unusual."
+        )
+    else:
+        which = "No other row" if decisive.any() else "No row"
+        yield f"{which} is an outlier or influential, but a row with a flag is worth a look."
+
+
+def _cut_offs(marks: Unusual, alpha: float) -> str:
+    rule = f"{LEVERAGE_MULTIPLE} times the mean leverage" + ", or at most 0.99" * (
+        marks.leverage_cut >= 0.99
+    )
+    return (
+        f"Cut-offs. Large residual: a studentized residual beyond ±{LARGE_RESIDUAL:g}, which about "
+        "1 row in 20 has by chance. Outlier: a deleted residual beyond "
+        f"±{figure(marks.outlier_cut)} "
+        f"(Bonferroni's test at alpha = {alpha:.10g}). High leverage: above "
+        f"{figure(marks.leverage_cut, 3)} ({rule}). Influential: Cook's D above {LARGE_COOKS_D:g}."
+    )
+
+
+@cell_function(allows=LEAST_SQUARES)
+def REG_INFLUENCE(regression: FittedModel) -> Table:
+    """Each observation's leverage, studentized and deleted residuals and Cook's D, with flags for
+    the unusual ones."""
+    fit = regression.fit
+    rows = influence(fit, even_residuals(regression), leverage(fit, regression.design.x))
+    return influence_table(regression, rows, USUAL_LEVEL)

@@ -1,0 +1,240 @@
+"""Tests each assumption of a least-squares fit, and gives its verdict as a code."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from xlreg.design.terms import Power, Term
+from xlreg.extended import Extended, Floats
+from xlreg.model.fitted import FittedModel
+from xlreg.model.surface import term_groups
+from xlreg.stats.collinearity import HIGH_VIF, NOTABLE_VIF, outside_inflation, variance_inflation
+from xlreg.stats.fit import Fit, weighted
+from xlreg.stats.projection import unit_length
+from xlreg.tools.checks import durbin_watson
+from xlreg.tools.checks.durbin_watson import d_statistic
+from xlreg.tools.checks.residual_tests import (
+    TestResult,
+    best_square,
+    breusch_godfrey,
+    breusch_pagan,
+    reset,
+    shapiro_wilk,
+)
+
+_USUAL_LAGS, _MOST_LAGS = 12, 53
+
+Assumption = Literal["Linearity", "Independence", "Normality", "Even spread", "Collinearity"]
+Code = Literal[
+    "too few rows",
+    "exact",
+    "no curve to test",
+    "straight",
+    "curved",
+    "sorted by y",
+    "no neighbours",
+    "unrelated",
+    "alike",
+    "alternating",
+    "one value",
+    "normal",
+    "not normal",
+    "one size",
+    "even",
+    "uneven",
+    "dropped",
+    "one column",
+    "no intercept",
+    "low vif",
+    "built in",
+    "notable vif",
+    "high vif",
+]
+
+FEWEST_DF = 2
+# A square whose F is under this share of RESET's leaves most of the curve unexplained.
+_SHARE_OF_CURVE = 0.5
+
+
+def is_panel(model: FittedModel) -> bool:
+    return bool(model.design.time.groups.any())
+
+
+def has_an_order(model: FittedModel) -> bool:
+    """Whether the rows' order is known to matter: by a time, groups, or an X that counts them."""
+    steps = np.diff(model.design.x.high, axis=0)
+    is_counted = ((steps == steps[0]).all(axis=0) & (steps[0] != 0)).any()
+    return bool(model.design.time.is_known or is_panel(model) or is_counted)
+
+
+def in_time_order(model: FittedModel) -> tuple[Fit, Extended]:
+    fit, order = model.fit, model.design.time.order
+    if (np.diff(order) > 0).all():
+        return fit, model.design.x
+    weights = None if fit.weights is None else fit.weights[order]
+    return replace(fit, weights=weights), model.design.x.rows(order)
+
+
+def time_statistic(model: FittedModel) -> float:
+    """Durbin-Watson's d. The step from one group to the next does not count."""
+    time = model.design.time
+    within = np.diff(time.groups[time.order]) == 0
+    return d_statistic(weighted(model.fit, model.residuals)[time.order], within)
+
+
+def earlier_residuals(model: FittedModel, residuals: Floats, lag: int) -> Floats:
+    """For each row, its own group's residual so many periods earlier; 0 where there is none."""
+    time = model.design.time
+    keys = time.periods + time.groups * (np.ptp(time.periods) + lag + 1)
+    found = time.order[np.searchsorted(keys[time.order], keys - lag)]
+    return np.where(keys[found] == keys - lag, residuals[found], 0.0)
+
+
+def autocorrelations(model: FittedModel) -> Floats:
+    """From lag 1 to a year of the data's seasons, but to a quarter of its periods at most."""
+    time = model.design.time
+    wanted = max(_USUAL_LAGS, time.timeline.season_length if time.timeline else 0)
+    lags = range(1, max(min(wanted, _MOST_LAGS, len(np.unique(time.periods)) // 4), 1) + 1)
+    residuals = unit_length(weighted(model.fit, model.residuals), True)
+    found = np.array([residuals @ earlier_residuals(model, residuals, lag) for lag in lags])
+    return found if residuals.any() else found * np.nan
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`p_value` is None for a figure that is judged by a cut-off.
+
+    The rest is evidence for the advice: a `square` that would help, whether that `suffices`,
+    whether a `log` of Y might, Durbin-Watson's `bounds`, and the `columns` that are collinear.
+    """
+
+    code: Code
+    statistic: float = math.nan
+    p_value: float | None = math.nan
+    square: Term | None = None
+    suffices: bool = False
+    log: bool = False
+    bounds: tuple[float, float] | None = None
+    columns: tuple[int, ...] = ()
+
+
+def verdicts(model: FittedModel, alpha: float) -> dict[Assumption, Verdict]:
+    if code := why_untestable(model):
+        tests = [Verdict(code)] * 4
+    else:
+        tests = [each(model, alpha) for each in (linearity, independence, normality, even_spread)]
+    return dict(zip(get_args(Assumption), [*tests, collinearity(model)], strict=True))
+
+
+def why_untestable(model: FittedModel) -> Code | None:
+    if model.fit.df_residual < FEWEST_DF:
+        return "too few rows"
+    return "exact" if model.fit.is_exact else None
+
+
+def even_residuals(model: FittedModel) -> Floats:
+    """The residuals that the assumptions are about: with weights, the weighted ones."""
+    return weighted(model.fit, model.residuals)
+
+
+def linearity(model: FittedModel, alpha: float) -> Verdict:
+    fit, design, residuals = model.fit, model.design, even_residuals(model)
+    if not (curve := reset(fit, design.x, model.predicted, residuals)):
+        return Verdict("no curve to test")
+    if curve.p_value >= alpha:
+        return Verdict("straight", *curve)
+    # A column that is a square already, or has one, is not to be squared.
+    curved = {
+        at
+        for term_group in term_groups(model)
+        for at, formula in term_group.formulas.items()
+        if any(
+            term_group.degree(each) > 1 for each in term_group.factors if each.key in formula.keys
+        )
+    }
+    plain = [
+        at - 1
+        for at in model.kept_slopes
+        if not (design.columns[at - 1].levels or isinstance(design.columns[at - 1].term, Power))
+        and at not in curved
+    ]
+    best = best_square(fit, design.x, plain, residuals)
+    if best is None or best[1].p_value >= alpha:
+        return Verdict("curved", *curve)
+    suffices = best[1].statistic >= _SHARE_OF_CURVE * curve.statistic
+    return Verdict("curved", *curve, Power(design.columns[best[0]].term, 2), suffices)
+
+
+def has_lag_of_y(model: FittedModel) -> bool:
+    return any(source.field is model.design.table.y for source in model.design.of_x)
+
+
+def needs_breusch_godfrey(model: FittedModel) -> bool:
+    """Durbin-Watson's p-value is for one series, with no earlier value of Y among the terms."""
+    return has_lag_of_y(model) or is_panel(model)
+
+
+def independence(model: FittedModel, alpha: float) -> Verdict:
+    fit, design, residuals = model.fit, model.design, even_residuals(model)
+    if needs_breusch_godfrey(model):
+        earlier = earlier_residuals(model, residuals, 1)
+        if not (test := breusch_godfrey(fit, design.x, earlier, residuals)):
+            return Verdict("no neighbours")
+        if test.p_value >= alpha:
+            return Verdict("unrelated", *test)
+        return Verdict("alike" if earlier @ np.sign(residuals) > 0 else "alternating", *test)
+    d, steps = time_statistic(model), np.diff(design.y)
+    if ((steps >= 0).all() or (steps <= 0).all()) and not design.time.is_known:
+        return Verdict("sorted by y", d)
+    test = TestResult(d, durbin_watson.p_value(*in_time_order(model), d))
+    if test.p_value > 1 - alpha:
+        return Verdict("alternating", *test)
+    bounds = durbin_watson.bounds(fit.observations, fit.df_residual, fit.intercept, alpha)
+    return Verdict("alike" if test.p_value < alpha else "unrelated", *test, bounds=bounds)
+
+
+def normality(model: FittedModel, alpha: float) -> Verdict:
+    if not (test := shapiro_wilk(even_residuals(model))):
+        return Verdict("one value")
+    if test.p_value >= alpha:
+        return Verdict("normal", *test)
+    return Verdict("not normal", *test, log=bool((model.residuals > 0).mean() < 0.5))
+
+
+def even_spread(model: FittedModel, alpha: float) -> Verdict:
+    residuals = even_residuals(model)
+    if not (test := breusch_pagan(model.fit, model.design.x, residuals)):
+        return Verdict("one size")
+    if test.p_value >= alpha:
+        return Verdict("even", *test)
+    high, sizes = model.predicted > np.median(model.predicted), np.abs(residuals)
+    widens = high.any() and sizes[high].mean() > sizes[~high].mean()
+    return Verdict("uneven", *test, log=bool(widens))
+
+
+def collinearity(model: FittedModel) -> Verdict:
+    fit = model.fit
+    largest = float(np.nanmax(variance_inflation(fit)))
+
+    def verdict(code: Code, columns: np.ndarray | None = None) -> Verdict:
+        places = () if columns is None else tuple((columns + 1).tolist())
+        return Verdict(code, largest, None, columns=places)
+
+    if not fit.kept[1:].all():
+        return verdict("dropped", np.flatnonzero(~fit.kept[1:]))
+    if fit.df_regression == 1:
+        return verdict("one column")
+    if largest <= NOTABLE_VIF:
+        return verdict("low vif")
+    if not fit.intercept:
+        return verdict("no intercept")
+    by_place = {at: term_group for term_group in term_groups(model) for at in term_group.formulas}
+    sources = [by_place[at].variables_of(at) for at in model.kept_slopes]
+    outside = outside_inflation(fit, sources)
+    if outside.max() <= NOTABLE_VIF:
+        return verdict("built in")
+    is_high, ranked = outside.max() > HIGH_VIF, np.argsort(-outside, kind="stable")
+    worst = ranked[outside[ranked] > (HIGH_VIF if is_high else NOTABLE_VIF)]
+    return verdict("high vif" if is_high else "notable vif", worst)

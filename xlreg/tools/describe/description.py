@@ -1,0 +1,228 @@
+"""A look before fitting: each column's summary, the correlations, and Y against each X."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlreg.catalogue.converters import Range
+from xlreg.catalogue.functions import cell_function
+from xlreg.catalogue.sections import Job, Part
+from xlreg.data.cells import Indices
+from xlreg.data.tidying import table_from_ranges
+from xlreg.design.design import Design, build_design
+from xlreg.design.terms import Input, inputs_of
+from xlreg.extended import Extended, Floats
+from xlreg.model.fitted import kind_of
+from xlreg.settings import KINDS, Settings
+from xlreg.sheet import Block, Cell, Chart, Column, Format, Placed, Series, Table, Text, stack
+from xlreg.stats.fit import least_squares, predictions
+from xlreg.stats.projection import unit_length
+from xlreg.tools.describe.correlations import correlation_p_values, correlation_tables, correlations
+from xlreg.writing import glossary as g
+from xlreg.writing.chart_data import chart_data, observed_data
+from xlreg.writing.dates import input_format
+from xlreg.writing.wording import correlation, p_equals
+
+TITLE = "DESCRIPTIVE STATISTICS"
+_MOST_CHARTS, _MOST_LINES, _MOST_BARS = 16, 4, 30
+_LARGE = 10_000
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The quartiles are those of Excel's QUARTILE.INC, and of R's quantile."""
+
+    count: int
+    mean: float
+    deviation: float
+    five_numbers: tuple[float, ...]
+
+
+def spread(values: Floats) -> Spread:
+    count, ordered = len(values), np.sort(values)
+    places = np.linspace(0, count - 1, 5)
+    below, above = ordered[places.astype(np.intp)], ordered[np.ceil(places).astype(np.intp)]
+    five = below + (above - below) * (places % 1)
+    length = float(unit_length(values, True) @ (values - five[2]))
+    deviation = length / math.sqrt(count - 1) if count > 1 else math.nan
+    mean = float(five[2] + (values - five[2]).mean())
+    return Spread(count, mean, deviation, tuple(five.tolist()))
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A column of numbers. `source` is None for a Y of two values, which is 1 for the event."""
+
+    name: str
+    values: Floats
+    source: Input | None
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """`members` are places among the fitted rows."""
+
+    name: str
+    members: Indices
+
+
+def measured_columns(design: Design) -> list[Measured]:
+    """Y as it was given, and then each other column of numbers that the terms read."""
+    y = Input(design.table.y)
+    others = dict.fromkeys(
+        [*(e for e in inputs_of(design.model.response) if not e.lag), *design.of_x]
+    )
+    numeric = [
+        each
+        for each in others
+        if each not in design.categories and replace(each, as_levels=False) != y
+    ]
+    columns = [Measured(each.name, design.inputs.values[each], each) for each in numeric]
+    if design.outcome:
+        name = f"{design.table.y.name} is {design.outcome.event}"
+        return [Measured(name, design.y, None), *columns]
+    return [Measured(y.name, design.inputs.values[y], y), *columns]
+
+
+def groups_of(design: Design, source: Input) -> Iterator[Group]:
+    codes = design.inputs.values[source]
+    for code, name in design.categories[source].levels.items():
+        yield Group(name, np.flatnonzero(codes == code))
+
+
+def straight_line(x: Floats, y: Floats) -> tuple[Floats, Floats] | None:
+    """The two ends of the least-squares line, unless x does not vary."""
+    ends = np.array([x.min(), x.max()])
+    if ends[0] == ends[1]:
+        return None
+    return ends, predictions(least_squares(Extended(x[:, None]), y), Extended(ends[:, None]))
+
+
+def description_tables(design: Design, fewest_correlated: int = 2) -> Iterator[Block]:
+    columns, count = measured_columns(design), len(design.y)
+    y = columns[0]
+    yield _summary(
+        TITLE, "Column", {each.name: each.values for each in columns}, _formats(design, columns)
+    )
+    for source, category in design.categories.items():
+        by_level = {group.name: y.values[group.members] for group in groups_of(design, source)}
+        yield _summary(
+            f"{y.name} by {category.name}",
+            category.name,
+            by_level,
+            _formats(design, [y]) * len(by_level),
+        )
+    if len(columns) >= fewest_correlated:
+        r = correlations([each.values for each in columns])
+        yield from correlation_tables([each.name for each in columns], r, count)
+
+
+def description_blocks(design: Design) -> Iterator[Block]:
+    yield from description_tables(design, fewest_correlated=3)
+    # With one plain X, the report's main chart is this scatter already.
+    is_plain = kind_of(design).predicts_y and not (design.categories or design.is_in_time)
+    is_drawn = is_plain and len(design.columns) == 1
+    charts = [] if is_drawn else list(_charts(design))
+    plain = ", without their weights" * (design.weights is not None)
+    remark = (
+        f"These figures are for the {len(design.y):,} rows that are fitted{plain}. Q1 and Q3 are "
+        "those of Excel's QUARTILE.INC."
+    )
+    if {"date", "moment"} & set(_formats(design, measured_columns(design))):
+        remark += " The SD of dates is in days."
+    if len(charts) > _MOST_CHARTS:
+        remark += f" Only the first {_MOST_CHARTS} X are charted."
+    yield Text(None, [" ".join([*_one_correlation(design), remark])])
+    yield from charts[:_MOST_CHARTS]
+
+
+def _one_correlation(design: Design) -> Iterator[str]:
+    """It needs no table."""
+    if len(columns := measured_columns(design)) != 2:
+        return
+    r = correlations([each.values for each in columns])[0, 1:]
+    if np.isfinite(p := float(correlation_p_values(r, len(design.y))[0])):
+        pair = " and ".join(each.name for each in columns)
+        yield f"The correlation of {pair} is {correlation(float(r[0]))} ({p_equals(p)})."
+
+
+def _formats(design: Design, columns: Sequence[Measured]) -> list[Format]:
+    return [_format(design, each) for each in columns]
+
+
+def _format(design: Design, column: Measured) -> Format:
+    """Dates are shown as dates, and figures of an everyday size with three decimals."""
+    if column.source and (shown := input_format(design, column.source)) != "data":
+        return shown
+    is_everyday = np.ptp(column.values) >= 1 and np.abs(column.values).max() < _LARGE
+    return "statistic" if is_everyday else "number"
+
+
+def _summary(
+    title: str, heading: str, columns: dict[str, np.ndarray], formats: Sequence[Format]
+) -> Table:
+    rows = [
+        _figures(spread(each), shown) for each, shown in zip(columns.values(), formats, strict=True)
+    ]
+    statistics = zip((g.COUNT, g.MEAN, g.SD, *g.FIVE_NUMBERS), zip(*rows, strict=True), strict=True)
+    figures = [statistic.column(cells) for statistic, cells in statistics]
+    return Table(title, [Column(heading, list(columns), "label"), *figures])
+
+
+def _figures(found: Spread, shown: Format) -> list[Cell]:
+    """The SD of dates is in days."""
+    deviation = Cell(found.deviation, "number" if shown == "number" else "statistic")
+    five = [Cell(value, shown) for value in found.five_numbers]
+    return [Cell(found.count), Cell(found.mean, shown), deviation, *five]
+
+
+def _charts(design: Design) -> Iterator[Chart]:
+    y, *numeric = measured_columns(design)
+    by_category = {each: list(groups_of(design, each)) for each in design.categories}
+    few = (groups for groups in by_category.values() if len(groups) <= _MOST_LINES)
+    lines = next(few, [Group("", np.arange(len(design.y)))])
+    for x in numeric[: _MOST_CHARTS + 1]:
+        yield _scatter(design, x, y, lines)
+    for source, groups in by_category.items():
+        if len(groups) <= _MOST_BARS:
+            means = [float(y.values[group.members].mean()) for group in groups]
+            name = f"Mean of {y.name}" if y.source else f"Share where {y.name}"
+            levels = [group.name for group in groups]
+            data = chart_data(
+                [Column(source.name, levels, "label", key="x"), Column(name, means, key="y")]
+            )
+            series = [Series(name, data, "x", "y", "bars")]
+            yield Chart(f"{name}, by {source.name}", source.name, name, series)
+
+
+def _scatter(design: Design, x: Measured, y: Measured, groups: Sequence[Group]) -> Chart:
+    """Each group's own straight line, which takes no account of the model's other X."""
+    series, shown = [], 0
+    along = input_format(design, x.source) if x.source else "data"
+    numbers = design.table.row_numbers(design.rows.fitted)
+    for tone, group in enumerate(groups):
+        across, up = x.values[group.members], y.values[group.members]
+        columns = [Column(x.name, across, along, key="x"), Column(y.name, up, "data", key="y")]
+        data, rows = observed_data(columns, numbers[group.members])
+        series.append(Series(group.name or y.name, data, "x", "y", "points", tone, rows))
+        shown += data.length
+        if line := straight_line(across, up):
+            ends = chart_data([replace(c, cells=e) for c, e in zip(columns, line, strict=True)])
+            name = f"Line for {group.name}" if group.name else "Line"
+            series.append(Series(name, ends, "x", "y", "line", tone if group.name else 1))
+    sample = "" if shown == len(numbers) else f" (sample of {shown:,} of {len(numbers):,})"
+    return Chart(f"{y.name} Against {x.name}{sample}", x.name, y.name, series)
+
+
+@cell_function(with_arguments=["terms"], allows=KINDS)
+def REG_DESCRIBE(known_y: Range, known_x: Range, settings: Settings) -> list[Placed]:
+    """Each column's n, mean, SD and five numbers, Y in each category, and the correlations with
+    their p-values."""
+    design = build_design(table_from_ranges(known_y, known_x, settings), settings, strict=True)
+    return stack(description_tables(design))
+
+
+def description_section(job: Job) -> Part:
+    return Part(list(description_blocks(job.model.design)))

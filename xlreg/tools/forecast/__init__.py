@@ -1,0 +1,132 @@
+"""The Forecast report, for one series from its own past, and what a user may ask of it."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Annotated, Any, Literal
+
+from xlreg.catalogue.converters import Weight, Weights, Whole
+from xlreg.catalogue.options import Option, settings_for
+from xlreg.catalogue.reports import Report
+from xlreg.catalogue.request import AHEAD, CONFIDENCE
+from xlreg.errors import XlregError
+from xlreg.loading import on_demand
+from xlreg.settings import ColumnName
+
+Method = Literal["best", "naive", "average", "smoothing", "holt", "winters", "regression"]
+Seasonality = Literal["multiplicative", "additive"]
+
+# The methods that each part of a recipe is for.
+METHODS_USING = {
+    "window": ("average",),
+    "window_weights": ("average",),
+    "level": ("smoothing", "holt", "winters"),
+    "trend": ("holt", "winters"),
+    "season": ("winters",),
+    "seasonality": ("winters",),
+    "season_length": ("naive", "winters", "regression"),
+}
+
+SeasonLength = Annotated[int, Whole(1, 366)]
+
+METHOD: Option[Method] = Option(
+    "method",
+    Method,
+    "best",
+    "Forecast",
+    "Method",
+    "With best, the methods are compared on the latest periods, which are held back from them.",
+)
+SERIES = Option(
+    "series", ColumnName, "", "Time", "Series", "Which firm or store of the group column to use."
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What is None, or empty, is found from the data. `window_weights` have the latest first."""
+
+    method: Method = "best"
+    window: int | None = None
+    window_weights: tuple[float, ...] = ()
+    level: float | None = None
+    trend: float | None = None
+    season: float | None = None
+    seasonality: Seasonality | None = None
+    season_length: int | None = None
+
+    def check(self) -> None:
+        """Refuses what the method would not use."""
+        given = [each.name for each in fields(self)[1:] if getattr(self, each.name) != each.default]
+        for name in given if self.method != "best" else ():
+            if self.method not in METHODS_USING[name]:
+                raise XlregError(
+                    f"The method {self.method} takes no {name.replace('_', ' ')} setting, which "
+                    f"is for {' or '.join(METHODS_USING[name])}."
+                )
+        if self.window and self.window_weights and self.window != len(self.window_weights):
+            raise XlregError(
+                f"The window is {self.window} periods, but there are "
+                f"{len(self.window_weights)} weights. Give one weight for each period."
+            )
+
+
+def _part(name: str, declared: Any, label: str, help: str) -> Option[Any]:
+    group = "Forecast" if name == "season_length" else "Smoothing"
+    return Option(name, declared, getattr(Recipe, name), group, label, help)
+
+
+RECIPE = (
+    _part(
+        "season_length",
+        SeasonLength | None,
+        "Season length",
+        "The periods in one turn of the seasons: 4, 12, or 1 for none. Dates show it.",
+    ),
+    _part(
+        "window",
+        Annotated[int, Whole(1, 366)] | None,
+        "Window",
+        "How many periods a moving average takes. If it is empty, the best is found.",
+    ),
+    _part(
+        "window_weights",
+        Weights,
+        "Window weights",
+        "For a weighted moving average, with the latest period first: 3, 2, 1",
+    ),
+    *(
+        _part(
+            name,
+            Weight | None,
+            f"{name.title()} weight ({letter})",
+            f"The smoothing constant for the {name}, from 0 to 1. Empty finds the best.",
+        )
+        for name, letter in (("level", "alpha"), ("trend", "beta"), ("season", "gamma"))
+    ),
+    _part(
+        "seasonality",
+        Seasonality | None,
+        "Seasonality",
+        "How Winters' seasons act. They multiply, unless a value is 0 or less.",
+    ),
+)
+
+
+_HOLDOUT_HELP = "How many of the latest periods to test the methods on, or a share such as 25%."
+FORECAST = Report(
+    "forecast",
+    "Forecast",
+    "Forecast one series from its own past. X, if there is one, is its dates or periods.",
+    [
+        replace(AHEAD, group="Forecast"),
+        METHOD,
+        *RECIPE,
+        *(
+            replace(each, group="Time", help=_HOLDOUT_HELP) if each.name == "holdout" else each
+            for each in settings_for("holdout", without=("terms", "constant_is_zero"))
+        ),
+        SERIES,
+        CONFIDENCE,
+    ],
+    on_demand("xlreg.tools.forecast.tables:forecast_sheet"),
+    x="optional",
+)

@@ -1,0 +1,266 @@
+"""The forecasting chapter's methods, for a series with a value, or NaN, in each period.
+
+Each learns its weights from the first `known` periods alone, and then runs through them all.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from xlreg import limits
+from xlreg.data.cells import Floats, Indices
+from xlreg.errors import XlregError
+from xlreg.extended import Extended
+from xlreg.stats.distributions import t_critical
+from xlreg.stats.fit import least_squares
+from xlreg.stats.prediction import error_measures, forecasts
+from xlreg.tools.forecast import METHODS_USING, Method, Recipe
+from xlreg.tools.forecast.smoothing import State, best_weights, smooth
+
+# Limits are not given on the strength of fewer errors than this.
+_FEWEST_ERRORS = 3
+# A moving average's limits come from its errors in this many of the latest periods.
+_LATEST = 5_000
+_WIDEST_WINDOW = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A method's level, trend and seasonal index at the end of each period.
+
+    The first forecast follows `start` periods. `weights` are the method's own numbers, and
+    `margins` gives how far the limits lie from the forecasts after the last period.
+    """
+
+    start: int
+    weights: tuple[float, ...]
+    margins: Callable[["Run", Floats, float], Floats]
+    y: Floats
+    levels: Floats
+    trends: Floats | None = None
+    seasons: Floats | None = None
+    season_length: int = 1
+    multiplies: bool = False
+    is_one_line: bool = False
+
+    def project(self, done: Indices, steps: Indices) -> Floats:
+        """The forecasts made after `done` periods, for so many periods later."""
+        line = self.levels[done - 1]
+        if self.trends is not None:
+            line = line + steps * self.trends[done - 1]
+        if self.seasons is None:
+            return np.broadcast_to(line, np.broadcast(done, steps).shape).copy()
+        indexes = self.seasons[done - self.season_length + (steps - 1) % self.season_length]
+        return np.asarray(line * indexes if self.multiplies else line + indexes)
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """Each period's forecast, made one period before. A regression's lies on its one line."""
+        if self.is_one_line:
+            return self.levels + (0 if self.seasons is None else self.seasons)
+        later = self.project(np.arange(self.start, len(self.y)), np.array(1))
+        return np.concatenate([np.full(self.start, np.nan), later])
+
+    def ahead(self, count: int, confidence: float) -> tuple[Floats, Floats, Floats]:
+        """The next forecasts, with their lower and upper limits."""
+        centres = self.project(np.array(len(self.y)), np.arange(1, count + 1))
+        margins = self.margins(self, centres, confidence)
+        return centres, centres - margins, centres + margins
+
+
+def naive(y: Floats, season_length: int = 1) -> Run:
+    """The last value, or the last of the same season."""
+    turns = np.concatenate([y, np.full(-len(y) % season_length, np.nan)]).reshape(-1, season_length)
+    latest = np.maximum.accumulate(~np.isnan(turns) * np.arange(len(turns))[:, None])
+    last = np.take_along_axis(turns, latest, axis=0).ravel()[: len(y)]
+
+    def margins(run: Run, centres: Floats, confidence: float) -> Floats:
+        turns_ahead = np.arange(len(centres)) // season_length + 1
+        return _z(confidence) * _spread(y, run.fitted, 0) * np.sqrt(turns_ahead)
+
+    if season_length == 1:
+        return Run(1, (), margins, y, last)
+    return Run(season_length, (), margins, y, np.zeros(len(y)), None, last, season_length)
+
+
+def moving_average(y: Floats, weights: Sequence[float]) -> Run:
+    """`weights` are for the latest period first. A period with no value takes its own forecast."""
+    shares, size = np.array(weights) / np.sum(weights), len(weights)
+    start = size + int(np.argmax(~np.isnan(y[size - 1 :])))
+    filled = np.concatenate([_bridged(y[:start]), y[start:]])
+    for gap in np.flatnonzero(np.isnan(filled)).tolist():
+        filled[gap] = filled[gap - size : gap] @ shares[::-1]
+    levels = np.concatenate([np.full(size - 1, np.nan), np.convolve(filled, shares, "valid")])
+
+    def margins(run: Run, centres: Floats, confidence: float) -> Floats:
+        """From the errors that the average has made so many periods ahead."""
+        first, steps = max(start - 1, len(y) - _LATEST), range(1, len(centres) + 1)
+        spreads = [_spread(y[first + step :], levels[first:-step], 0) for step in steps]
+        return _z(confidence) * np.maximum.accumulate(spreads)
+
+    return Run(start, tuple(shares.tolist()), margins, y, levels)
+
+
+def best_window(y: Floats) -> int:
+    """From 2 up, the one with the least MSE over the periods that the widest can forecast."""
+    windows = range(2, max(2, min(_WIDEST_WINDOW, len(y) // 3)) + 1)
+    runs = [moving_average(y, [1.0] * window) for window in windows]
+    first = runs[-1].start
+    return windows[int(np.argmin([error_measures(y[first:], r.fitted[first:]).rmse for r in runs]))]
+
+
+def exponential(
+    y: Floats, known: int, given: Sequence[float | None], season_length: int, multiplies: bool
+) -> Run:
+    """Simple smoothing, Holt's or Winters', as there are 1, 2 or 3 weights. None is to be found."""
+    # A power of two changes no digit, and keeps the squares of very large values finite.
+    scale = 2.0 ** np.frexp(np.nanmax(np.abs(y[:known])))[1]
+    start, state = _starting_state(
+        _bridged(y[:known]) / scale, len(given), season_length, multiplies
+    )
+    rest = y[start:] / scale
+    weights = best_weights(rest[: known - start], state, [*given, 0.0, 0.0][:3])
+    smoothed, before = smooth(rest, state, weights), np.full(start - 1, np.nan)
+    levels = np.concatenate([before, state.line[0, :1], smoothed.levels]) * scale
+    trends = np.concatenate([before, state.line[0, 1:], smoothed.trends]) * scale
+    seasons = smoothed.seasons * (1 if multiplies else scale) if len(given) == 3 else None
+    alpha, beta, gamma = weights.tolist()
+
+    def margins(run: Run, centres: Floats, confidence: float) -> Floats:
+        """An error moves each later forecast by these shares (Yar and Chatfield, 1990 and 1991)."""
+        steps = np.arange(len(centres))
+        shares = alpha * (1 + steps * beta) + gamma * (1 - alpha) * (steps % run.season_length == 0)
+        shares[0], found = 1, given.count(None)
+        if seasons is None or not run.multiplies:
+            growth: Floats = np.sqrt(np.cumsum(shares**2))
+            return _z(confidence) * _spread(y, run.fitted, found) * growth
+        # Where the seasons are in proportion to the level, so are the errors.
+        indexes = seasons[len(y) - season_length + steps % season_length]
+        lines = centres / indexes / scale
+        sums = np.convolve(shares**2, lines**2)[: len(steps)]
+        spread = _spread(y / run.fitted, np.ones(len(y)), found)
+        return np.asarray(_z(confidence) * spread * scale * np.abs(indexes) * np.sqrt(sums))
+
+    return Run(
+        start,
+        tuple(weights[: len(given)].tolist()),
+        margins,
+        y,
+        levels,
+        trends if len(given) > 1 else None,
+        seasons,
+        season_length if len(given) == 3 else 1,
+        multiplies and len(given) == 3,
+    )
+
+
+def _starting_state(y: Floats, parts: int, size: int, multiplies: bool) -> tuple[int, State]:
+    none = np.empty((1, 0))
+    if parts == 1:
+        return 1, State(np.array([[y[0], 0.0]]), none)
+    if parts == 2:
+        return 2, State(np.array([[y[1], y[1] - y[0]]]), none)
+    level, second = y[:size].mean(), y[size : 2 * size].mean()
+    seasons = y[:size] / level if multiplies else y[:size] - level
+    return size, State(np.array([[level, (second - level) / size]]), seasons[None], multiplies)
+
+
+def trend_line(y: Floats, known: int, season_length: int) -> Run:
+    """Least squares on t = 1, 2, 3 and on seasons. `weights` are the intercept and the slopes.
+
+    The base is the season of the first period.
+    """
+
+    def columns(places: Indices) -> Extended:
+        dummies = places[:, None] % season_length == np.arange(1, season_length)
+        return Extended(np.column_stack([places + 1.0, dummies]))
+
+    rows, places = np.flatnonzero(~np.isnan(y[:known])), np.arange(len(y))
+    fit = least_squares(columns(rows), y[rows])
+    intercept, slope, *effects = fit.estimates.tolist()
+
+    def margins(run: Run, centres: Floats, confidence: float) -> Floats:
+        ahead = forecasts(fit, columns(len(y) + np.arange(len(centres))), confidence)
+        return ahead.case_upper - ahead.forecast
+
+    return Run(
+        0,
+        (intercept, slope, *effects),
+        margins,
+        y,
+        intercept + slope * (places + 1),
+        np.full(len(y), slope),
+        np.array([0.0, *effects])[places % season_length] if effects else None,
+        season_length,
+        is_one_line=True,
+    )
+
+
+def _bridged(y: Floats) -> Floats:
+    """With straight lines across its gaps."""
+    places = np.flatnonzero(~np.isnan(y))
+    return y if len(places) == len(y) else np.interp(np.arange(len(y)), places, y[places])
+
+
+def _spread(actual: Floats, forecast: Floats, estimated: int) -> float:
+    errors = error_measures(actual, forecast)
+    df = errors.count - estimated
+    return errors.rmse * (errors.count / df) ** 0.5 if df >= _FEWEST_ERRORS else np.nan
+
+
+def _z(confidence: float) -> float:
+    return t_critical(1 - confidence, np.inf)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A method, with seasons if `season_length` is above 1."""
+
+    method: Method
+    season_length: int = 1
+
+    def least_periods(self, recipe: Recipe) -> int:
+        """How many it needs for its starting values, and for one error to judge a weight by."""
+        return {
+            "naive": self.season_length,
+            "average": recipe.window or len(recipe.window_weights) or 3,
+            "smoothing": 2 + (recipe.level is None),
+            "holt": 2 + 2 * (None in (recipe.level, recipe.trend)),
+            "winters": 2 * self.season_length,
+            "regression": self.season_length + 1,
+        }[self.method]
+
+
+def run_method(candidate: Candidate, recipe: Recipe, y: Floats, known: int) -> Run:
+    """Its weights come from the first `known` periods. A refusal says why it cannot be run."""
+    method, length = candidate.method, candidate.season_length
+    if known < (least := candidate.least_periods(recipe)):
+        raise XlregError(
+            f"The method {method} needs at least {least:,} periods, and has {known:,}.", "#NUM!"
+        )
+    if length > 1 and len(np.unique(np.flatnonzero(~np.isnan(y[:known])) % length)) < length:
+        raise XlregError(f"The method {method} needs a value in every season.", "#NUM!")
+    if method == "naive":
+        return naive(y, length)
+    if method == "average":
+        weights = recipe.window_weights or (1.0,) * (recipe.window or best_window(y[:known]))
+        return moving_average(y, weights)
+    if method == "regression":
+        limits.check_size(known, length + 1, "The regression on seasons")
+        run = trend_line(y, known, length)
+    else:
+        count = METHODS_USING["level"].index(method) + 1
+        given = [recipe.level, recipe.trend, recipe.season][:count]
+        run = exponential(y, known, given, length, _multiplies(method, recipe, y))
+    if not np.isfinite(run.fitted[run.start :]).all():
+        raise XlregError(f"The method {method} breaks down on these values.", "#NUM!")
+    return run
+
+
+def _multiplies(method: Method, recipe: Recipe, y: Floats) -> bool:
+    is_positive = bool(np.nanmin(y) > 0)
+    if recipe.seasonality == "multiplicative" and not is_positive:
+        raise XlregError("Multiplicative seasons need every value above 0. Use additive ones.")
+    return method == "winters" and is_positive and recipe.seasonality != "additive"

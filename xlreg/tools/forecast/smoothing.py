@@ -1,0 +1,272 @@
+"""Exponential smoothing of a level, a trend and seasons, and the search for its best weights."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import combinations
+
+import numpy as np
+
+from xlreg.data.cells import Floats, Indices
+
+# With no seasons, a turn is this many periods.
+_BLOCK = 16
+# The most periods times sets of weights that are held at once.
+_CELLS = 2**16
+# The next level and trend, before they learn from Y.
+_ONWARD = np.array([[1.0, 1.0], [0.0, 1.0]])
+
+Sums = Callable[[Floats], Floats]
+# The least sum that was seen on the way down a valley, and the angles at its bottom.
+Floor = tuple[float, Floats]
+
+# The angles that are tried first, by how many weights are sought.
+_GRID = {1: 16, 2: 7, 3: 4}
+_RIVAL, _MOST_VALLEYS = 1.25, 3
+# A longer series starts from the best weights of its first eighth.
+_SHORT = 2_000
+_NUDGE, _STRIDE, _MOST_STEPS = 1e-4, 0.3, 60
+# A step that promises less than this share of the sum is the last.
+_SETTLED = 1e-6
+# The sum rises steeply towards a weight of 0, so a first step cuts an angle by this at most.
+_FIRST_CUT = 0.4
+# A step off a ridge is at least the first. Angles that are within the second are at one floor.
+_OFF_RIDGE, _SAME_FLOOR = 0.03, 0.01
+
+
+# Exponential smoothing of a level, a trend and seasons, for many sets of weights at once.
+#
+#     F(t) = (L(t-1) + T(t-1)) S(t-m)
+#     L(t) = a Y(t) / S(t-m) + (1 - a)(L(t-1) + T(t-1))
+#     T(t) = b (L(t) - L(t-1)) + (1 - b) T(t-1)
+#     S(t) = g Y(t) / L(t) + (1 - g) S(t-m)
+#
+# These are the equations of R's HoltWinters. Additive seasons add and subtract instead. A period
+# with no Y takes its own forecast. Within one turn of the seasons every S(t-m) is already known and
+# the rest is linear, so a turn is one matrix product, not a loop over its periods.
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The level and trend, and the coming seasons' indexes: a row for each set of weights."""
+
+    line: Floats
+    seasons: Floats
+    multiplies: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Smoothed:
+    """At the end of each period. `seasons` start with those of the starting state."""
+
+    levels: Floats
+    trends: Floats
+    seasons: Floats
+
+
+def smooth(y: Floats, start: State, weights: Floats) -> Smoothed:
+    """`weights` are a, b and g."""
+    size = start.seasons.shape[1] or _BLOCK
+    maps = _maps(weights[None], size)
+    # The line's forecast of one period more gives the last trend.
+    inputs, seasons, _ = _run(np.append(y, 1.0), start, weights[None], maps)
+    results = inputs[0] @ maps[0].T
+    lines, levels = results[:, :size].ravel(), results[:, size:-2].ravel()[: len(y)]
+    return Smoothed(levels, lines[1 : len(y) + 1] - levels, seasons[0].ravel()[: len(y) + size])
+
+
+def squared_errors(y: Floats, start: State, weights: Floats) -> Floats:
+    """The sum for each row of weights; infinite where the smoothing breaks down."""
+    size = start.seasons.shape[1] or _BLOCK
+    maps, sums = _maps(weights, size), np.zeros(len(weights))
+    length = size * max(1, _CELLS // (size * len(weights)))
+    for first in range(0, len(y), length):
+        part = y[first : first + length]
+        inputs, seasons, start = _run(part, start, weights, maps)
+        forecasts = inputs @ maps[:, :size].transpose(0, 2, 1)
+        if start.seasons.size:
+            (np.multiply if start.multiplies else np.add)(forecasts, seasons[:, :-1], forecasts)
+        errors = forecasts.reshape(len(maps), -1)[:, : len(part)]
+        errors -= part
+        errors[:, np.isnan(part)] = 0
+        sums += np.einsum("ij,ij->i", errors, errors)
+    return np.where(np.isnan(sums), np.inf, sums)
+
+
+def _run(y: Floats, start: State, weights: Floats, maps: Floats) -> tuple[Floats, Floats, State]:
+    """By set of weights and by turn: what the maps take, and the seasons. Then the last state."""
+    size = maps.shape[2] - 2
+    turns = np.concatenate([y, np.ones(-len(y) % size)]).reshape(-1, size)
+    if start.seasons.size or np.isnan(turns).any():
+        return _turn_by_turn(turns, start, weights[:, 2], maps)
+    return _all_turns(turns, start, maps)
+
+
+def _turn_by_turn(
+    turns: Floats, start: State, gamma: Floats, maps: Floats
+) -> tuple[Floats, Floats, State]:
+    sets, size = len(maps), turns.shape[1]
+    remove = np.divide if start.multiplies else np.subtract
+    # Each row has the last turn's levels, the line, and this turn's Y without its seasons. So a
+    # product reads the end of one row and writes the start of the next, and nothing is copied.
+    rows = np.empty((len(turns) + 1, 2 * size + 2, sets))
+    seasons = np.empty((len(turns) + 1, size, sets))
+    rows[0, size : size + 2], seasons[0] = (
+        start.line.T,
+        start.seasons.T if start.seasons.size else 0,
+    )
+    by_set, onward = rows.transpose(0, 2, 1)[..., None], np.ascontiguousarray(maps[:, size:])
+    gammas, gapped = np.tile(gamma, (size, 1)), np.isnan(turns.sum(axis=1)).tolist()
+    # Iterating over views is quicker than slicing in the loop.
+    views = (
+        *(np.repeat(turns[:, :, None], sets, axis=2), seasons[:-1], seasons[1:]),
+        *(rows[:-1, -size:], by_set[:-1, :, size:], by_set[1:, :, : size + 2], rows[1:, :size]),
+    )
+    for has_gaps, turn, before, after, adjusted, inputs, result, levels in zip(
+        gapped, *views, strict=True
+    ):
+        remove(turn, before, adjusted)
+        if has_gaps:
+            adjusted[gaps := np.flatnonzero(np.isnan(turn[:, 0]))] = 0
+            for gap in gaps.tolist():
+                adjusted[gap] = np.einsum("ij,ij->i", maps[:, gap], inputs[:, :, 0])
+        np.matmul(onward, inputs, result)
+        remove(turn, levels, after)
+        after -= before
+        if has_gaps:
+            after[gaps] = 0
+        after *= gammas
+        after += before
+    last = seasons[-1].T if start.seasons.size else start.seasons
+    end = State(rows[-1, size : size + 2].T, last, start.multiplies)
+    return rows[:-1, size:].transpose(2, 0, 1).copy(), seasons.transpose(2, 0, 1), end
+
+
+def _all_turns(turns: Floats, start: State, maps: Floats) -> tuple[Floats, Floats, State]:
+    """Each turn's own effect on the level and trend, summed over ever longer reaches."""
+    lines = np.empty((len(maps), 2, len(turns) + 1))
+    lines[:, :, 0], lines[:, :, 1:] = start.line, maps[:, -2:, 2:] @ turns.T
+    carry, reach = maps[:, -2:, :2], 1
+    while reach <= len(turns):
+        lines[:, :, reach:] += carry @ lines[:, :, :-reach]
+        carry, reach = carry @ carry, 2 * reach
+    inputs = np.empty((len(maps), len(turns), turns.shape[1] + 2))
+    inputs[:, :, :2], inputs[:, :, 2:] = lines[:, :, :-1].transpose(0, 2, 1), turns
+    return inputs, start.seasons, State(lines[:, :, -1], start.seasons)
+
+
+def _maps(weights: Floats, size: int) -> Floats:
+    """From a turn's opening line and its adjusted Y, to its forecasts, levels and closing line."""
+    sets, gains = len(weights), weights[:, :2, None].cumprod(axis=1)
+    step = _ONWARD - gains
+    # The level, the trend and their sum after 0, 1, 2... periods, from a unit of each input.
+    effects, done = np.zeros((sets, 3, 3 * size + 4)), 3
+    line = effects[:, :2, :-1]
+    line[:, 0, 0], line[:, 1, 1], line[:, :, 2:3] = 1, 1, gains
+    while (more := min(done, 3 * size + 3 - done)) > 0:
+        line[:, :, done : done + more] = step @ line[:, :, :more]
+        step, done = step @ step, done + more
+    effects[:, 2] = effects[:, 0] + effects[:, 1]
+    return effects.reshape(sets, -1).take(_places(size), axis=1)
+
+
+@cache
+def _places(size: int) -> Indices:
+    """Where each entry of a map is among the effects. The last of those is 0."""
+    done = np.array([*range(size), *range(1, size + 1), size, size])[:, None]
+    kinds = np.array([2] * size + [0] * (size + 1) + [1])[:, None] * (3 * size + 4)
+    since = done - 1 - np.arange(size)
+    of_y = np.where(since < 0, -1, kinds + 3 * since + 2)
+    return np.hstack([kinds + 3 * done, kinds + 3 * done + 1, of_y])
+
+
+# The smoothing weights with the least sum of squared one-period errors.
+#
+# A grid finds the valleys and Newton's method their floors. Each weight is the squared sine of
+# an angle, which keeps it from 0 to 1 and makes a best value of 0 or 1 a minimum like any other.
+
+
+def best_weights(y: Floats, start: State, given: Sequence[float | None]) -> Floats:
+    """a, b and g. Those that are not given are found to four figures, so that they can be typed."""
+    weights = np.array(given, np.float64)
+    free = np.flatnonzero(np.isnan(weights))
+
+    def sums(y: Floats, angles: Floats) -> Floats:
+        trials = np.repeat(weights[None], len(angles), axis=0)
+        trials[:, free] = np.sin(angles) ** 2
+        return squared_errors(y, start, trials)
+
+    def search(y: Floats) -> Floats:
+        if len(y) > max(_SHORT, 24 * start.seasons.size):
+            starts = np.clip([search(y[: len(y) // 8])], 0.01, np.pi / 2 - 0.01)
+        else:
+            starts = _valleys(partial(sums, y), len(free))
+        floors: list[Floor] = []
+        for angles in starts:
+            floors.append(_descend(partial(sums, y), angles, floors))
+        return np.asarray(np.arcsin(np.abs(np.sin(min(floors, key=lambda floor: floor[0])[1]))))
+
+    if len(free):
+        weights[free] = [float(f"{round(each, 7):.4g}") for each in np.sin(search(y)) ** 2]
+    return weights
+
+
+def _valleys(sums: Sums, count: int) -> Floats:
+    """The grid's points that are lower than their neighbours, and not far above the lowest."""
+    grid, neighbours = _grid(count)
+    heights = sums(grid)
+    is_low = (heights <= heights[neighbours].min(axis=1)) & (heights <= _RIVAL * heights.min())
+    lows = np.flatnonzero(is_low)
+    return grid[lows[np.argsort(heights[lows], kind="stable")[:_MOST_VALLEYS]]]
+
+
+def _descend(sums: Sums, angles: Floats, found: Sequence[Floor]) -> Floor:
+    """It ends early if it is on its way to a floor that has been `found`."""
+    stencil, slopes_of, curves_of = _stencil(len(angles))
+    best, least, step = angles, np.inf, np.zeros(len(angles))
+    for count in range(_MOST_STEPS):
+        around = sums(best + step + stencil)
+        if not (around[0] < least and np.isfinite(around).all()):
+            if np.abs(step).max() < _NUDGE:
+                break
+            step = step / 3
+            continue
+        best, least = best + step, around[0]
+        slopes = slopes_of @ around
+        curves, axes = np.linalg.eigh(curves_of @ around)
+        # Where the surface curves down, the step still goes downhill.
+        lengths = slopes @ axes / np.maximum(np.abs(curves), 1e-6 * least + 1e-300)
+        if curves[0] < -1e-6 * least:
+            lengths[0] = math.copysign(max(abs(lengths[0]), _OFF_RIDGE), lengths[0])
+        step = -axes @ lengths
+        step *= _STRIDE / max(_STRIDE, np.abs(step).max())
+        if -slopes @ step <= _SETTLED * least * (1 if curves[0] > 0 else 1e-3):
+            return least, best + step if curves[0] > 0 else best
+        if not count and slopes @ (shorter := np.maximum(step, -_FIRST_CUT * best)) < 0:
+            step = shorter
+        if any(low < least and np.abs(best + step - at).max() < _SAME_FLOOR for low, at in found):
+            break
+    return least, best
+
+
+@cache
+def _grid(count: int) -> tuple[Floats, Indices]:
+    """Its points, and for each the places of the next ones along every axis."""
+    size, units = _GRID[count], np.eye(count, dtype=np.intp)
+    places = np.indices((size,) * count).reshape(count, -1).T
+    beside = np.clip(places[:, None] + np.vstack([units, -units]), 0, size - 1)
+    return (places + 0.4) / size * np.pi / 2, beside @ size ** np.arange(count)[::-1]
+
+
+@cache
+def _stencil(count: int) -> tuple[Floats, Floats, Floats]:
+    """Points around 0, and what turns a function's values there into its slopes and curvatures."""
+    units, pairs = np.eye(count), list(combinations(range(count), 2))
+    points = np.vstack([np.zeros(count), units, -units, *(units[i] + units[j] for i, j in pairs)])
+    value = np.eye(len(points))
+    up, down = value[1 : count + 1], value[count + 1 : 2 * count + 1]
+    curves = units[:, :, None] * (up + down - 2 * value[0])
+    for both, (i, j) in zip(value[2 * count + 1 :], pairs, strict=True):
+        curves[i, j] = curves[j, i] = both - up[i] - up[j] + value[0]
+    return points * _NUDGE, (up - down) / (2 * _NUDGE), curves / _NUDGE**2

@@ -1,0 +1,297 @@
+"""A series' forecasts, periods, seasons and methods, as a report and as cell functions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+
+from xlreg.catalogue.converters import Confidence, Range, Whole
+from xlreg.catalogue.functions import cell_function
+from xlreg.catalogue.request import AHEAD, CONFIDENCE, Request
+from xlreg.data.cells import Floats
+from xlreg.data.tidying import table_from_ranges
+from xlreg.errors import XlregError
+from xlreg.render.layout import lay_out
+from xlreg.settings import Settings
+from xlreg.sheet import (
+    Block,
+    Cell,
+    Chapter,
+    Chart,
+    Column,
+    Overview,
+    Sheet,
+    Table,
+    Text,
+    with_blanks,
+)
+from xlreg.stats.prediction import ErrorMeasures
+from xlreg.tools.forecast import (
+    FORECAST,
+    METHOD,
+    RECIPE,
+    SERIES,
+    Method,
+    Recipe,
+    Seasonality,
+    SeasonLength,
+)
+from xlreg.tools.forecast.series import TimeSeries, indexes_of, read_series
+from xlreg.tools.forecast.trials import MethodComparison, SeriesForecast, forecast_series
+from xlreg.tools.forecast.words import (
+    comparison_paragraphs,
+    gap_notes,
+    limits_paragraph,
+    method_name,
+    method_paragraphs,
+    named_with_weights,
+    overview_lines,
+    series_flags,
+)
+from xlreg.writing import glossary as g
+from xlreg.writing.reading import dataset_reading, located_source
+from xlreg.writing.time_chart import forecast_chart, period_column
+from xlreg.writing.wording import level
+
+_MEASURES = (
+    (g.SERIES_MAD, "mad"),
+    (g.SERIES_MSE, "mse"),
+    (g.RMSE, "rmse"),
+    (g.SERIES_MAPE, "mape"),
+)
+
+
+def forecast_table(result: SeriesForecast) -> Table:
+    periods = result.series.periods(len(result.forecasts))[-len(result.forecasts) :]
+    confidence = level(result.confidence)
+    columns = [
+        period_column(result.series.timeline, periods),
+        g.SERIES_FORECAST.column(result.forecasts),
+        g.SERIES_LOWER.column(result.lower, level=confidence),
+        g.SERIES_UPPER.column(result.upper, level=confidence),
+    ]
+    return Table("FORECASTS", columns, gap=1)
+
+
+def error_summary(result: SeriesForecast) -> Table:
+    errors = result.errors
+    rows = [statistic.row(getattr(errors, name)) for statistic, name in _MEASURES]
+    rows += [g.BIAS.row(errors.bias), g.SERIES_ERRORS.row(errors.count)]
+    return g.label_table("Errors in Past Periods", rows)
+
+
+def period_table(result: SeriesForecast) -> Table:
+    series, run = result.series, result.run
+    y, errors = series.values, series.values - run.fitted
+    columns = [period_column(series.timeline, series.periods())]
+    if series.timeline.fields:
+        columns.append(Column("t", np.arange(1, len(y) + 1), "count"))
+    figures = [Column(series.name, y, "data", key="actual")]
+    if run.trends is not None:
+        line = g.SERIES_LINE if run.is_one_line else g.SERIES_LEVEL
+        if not run.is_one_line or run.seasons is not None:
+            figures.append(line.column(run.levels))
+        if not run.is_one_line:
+            figures.append(g.SERIES_TREND.column(run.trends))
+        if run.seasons is not None:
+            figures.append(g.SERIES_SEASON.column(run.seasons))
+    figures += [
+        g.SERIES_FORECAST.column(run.fitted),
+        g.SERIES_ERROR.column(errors),
+        g.ABSOLUTE_ERROR.column(np.abs(errors)),
+        g.SQUARED_ERROR.column(errors * errors),
+        g.PERCENT_ERROR.column(np.abs(errors / y)),
+    ]
+    return Table("PERIOD BY PERIOD", [*columns, *map(with_blanks, figures)], gap=1)
+
+
+def seasonal_table(series: TimeSeries, indexes: Floats) -> Table:
+    names, places = zip(*series.seasons(len(indexes)), strict=True)
+    columns = [Column("Season", names, "label"), g.SEASONAL_INDEX.column(indexes[list(places)])]
+    return Table("SEASONAL INDEXES", columns, gap=1)
+
+
+def comparison_table(comparison: MethodComparison) -> Table:
+    errors = [trial.held_back for trial in comparison.trials]
+    table = _errors_table("Errors in the held-back periods", comparison, errors)
+    if len(errors) == 1:
+        return table
+    marks = [Cell("Best", level="OK") if t is comparison.best else None for t in comparison.trials]
+    return Table(table.title, [*table.columns, Column("Choice", marks, "label")])
+
+
+def earlier_errors_table(series: TimeSeries, comparison: MethodComparison) -> Table:
+    span = f"{series.label(comparison.common)} to {series.label(comparison.known - 1)}"
+    errors = [trial.before for trial in comparison.trials]
+    return _errors_table(f"Errors in the fitted periods, {span}", comparison, errors)
+
+
+def held_back_table(series: TimeSeries, comparison: MethodComparison) -> Table:
+    columns = [
+        period_column(series.timeline, series.periods()[comparison.known :]),
+        with_blanks(Column(series.name, series.values[comparison.known :], "data")),
+        *(Column(method_name(t.candidate, t.run), t.forecasts) for t in comparison.trials),
+    ]
+    return Table("Forecasts of the held-back periods", columns)
+
+
+def series_chart(result: SeriesForecast) -> Chart:
+    series, count = result.series, len(result.forecasts)
+    past, future = np.full(len(series.values), np.nan), np.full(count, np.nan)
+    rows = np.where(series.rows < 0, 0, series.dataset.table.row_numbers(series.rows))
+    centre, lower, upper = (
+        np.concatenate([past, each]) for each in (result.forecasts, result.lower, result.upper)
+    )
+    return forecast_chart(
+        series.name,
+        series.timeline,
+        series.periods(count),
+        np.concatenate([series.values, future]),
+        np.concatenate([result.run.fitted, future]),
+        (centre, lower, upper),
+        result.confidence,
+        np.concatenate([rows, np.zeros(count, np.intp)]),
+    )
+
+
+def _errors_table(
+    title: str, comparison: MethodComparison, errors: Sequence[ErrorMeasures]
+) -> Table:
+    names = [method_name(trial.candidate, trial.run) for trial in comparison.trials]
+    measures = [each.column([getattr(e, name) for e in errors]) for each, name in _MEASURES]
+    return Table(title, [Column("Method", names, "label", key="method"), *measures])
+
+
+def series_report(result: SeriesForecast, source: str) -> tuple[Chapter, Overview, list[Chapter]]:
+    series = result.series
+    table, rows = series.dataset.table, np.sort(series.rows[series.rows >= 0])
+    reading = dataset_reading(series.dataset, rows, {f"no value of {table.y.name}": series.blank})
+    head = Chapter("FORECAST", [Text("FORECAST"), error_summary(result)])
+    flags = [*series_flags(result), *reading.flags[1:]]
+    overview = Overview(overview_lines(result), flags, series_chart(result))
+    notes = [
+        located_source(table, (), source),
+        series.timeline.sentence,
+        *reading.notes,
+        *gap_notes(result),
+    ]
+    forecasts: list[Block] = [
+        forecast_table(result),
+        Text(None, [limits_paragraph(result)]),
+    ]
+    chapters = [
+        Chapter("Forecasts", forecasts),
+        Chapter("Methods compared", _comparison(result)),
+        Chapter("Seasonal indexes", _seasons(result)),
+        Chapter("Notes", [Text("NOTES", notes)]),
+        Chapter(
+            "Period by period",
+            [Text("THE METHOD", method_paragraphs(result)), period_table(result)],
+        ),
+    ]
+    return head, overview, chapters
+
+
+def _comparison(result: SeriesForecast) -> list[Block]:
+    if not (comparison := result.comparison):
+        return []
+    blocks: list[Block] = [
+        Text("METHODS COMPARED", comparison_paragraphs(result, comparison)),
+        comparison_table(comparison),
+    ]
+    if comparison.trials[0].before.count:
+        blocks.append(earlier_errors_table(result.series, comparison))
+    return [*blocks, held_back_table(result.series, comparison)]
+
+
+def _seasons(result: SeriesForecast) -> list[Block]:
+    if result.indexes is None:
+        return []
+    meaning = (
+        "Each index is its season's mean ratio to the centred moving average, scaled so that the "
+        "indexes average 1. An index of 1.2 is 20% above a usual period."
+    )
+    return [seasonal_table(result.series, result.indexes), Text(None, [meaning])]
+
+
+def forecast_sheet(request: Request) -> Sheet:
+    series = read_series(request.table, request.settings, request[SERIES])
+    recipe = Recipe(request[METHOD], **{option.name: request[option] for option in RECIPE})
+    holdout = request.settings.holdout
+    result = forecast_series(series, recipe, request[AHEAD], request[CONFIDENCE], holdout)
+    return lay_out(FORECAST.title, *series_report(result, request.source))
+
+
+@cell_function(with_arguments=(), allows=["holdout"], options=[*RECIPE, SERIES, CONFIDENCE])
+def REG_FORECAST(
+    known_y: Range,
+    known_time: Range | None = None,
+    ahead: Annotated[int, Whole(1, 1000)] | None = None,
+    method: Method = "best",
+    show: Literal["forecasts", "periods", "errors", "comparison"] = "forecasts",
+    *,
+    season_length: int | None,
+    window: int | None,
+    window_weights: tuple[float, ...],
+    level: float | None,
+    trend: float | None,
+    season: float | None,
+    seasonality: Seasonality | None,
+    series: str,
+    confidence: Confidence,
+    settings: Settings,
+) -> Table:
+    """Forecasts the next periods of a series, with limits, by the best method or a chosen one.
+
+    known_time: The dates or periods, beside the same rows as Y. Without them, the rows are taken
+        to run from first to last.
+    ahead: How many periods to forecast. By default, one turn of the seasons, or one period.
+    method: "best" (the default), "naive", "average", "smoothing", "holt", "winters" or
+        "regression".
+    show: "forecasts" (the default), "periods" for the working, "errors" for MAD, MSE, RMSE and
+        MAPE, or "comparison".
+    settings: Entries with semicolons between them, such as "level=0.2", "window=3",
+        "window-weights=3, 2, 1", "trend=0.1", "season=0.3" or "season-length=4".
+    """
+    data = read_series(table_from_ranges(known_y, known_time, settings), settings, series, True)
+    recipe = Recipe(
+        method, window, window_weights, level, trend, season, seasonality, season_length
+    )
+    result = forecast_series(data, recipe, ahead, confidence, settings.holdout)
+    if show == "errors":
+        return replace(error_summary(result), caption="")
+    if show == "comparison":
+        if result.comparison is None:
+            raise XlregError('A comparison needs the method "best", or a holdout in settings.')
+        return comparison_table(result.comparison)
+    table = period_table(result) if show == "periods" else forecast_table(result)
+    periods = data.periods(len(result.forecasts) * (show == "forecasts"))[-table.length :]
+    # A formula cannot format its cells, so a date would show as its serial number.
+    when, *columns = table.columns
+    if when.format != "data":
+        when = replace(when, cells=data.timeline.labels(periods))
+    if show == "forecasts":
+        name = named_with_weights(result.candidate, result.run)
+        columns.append(Column("Method", [name] + [None] * (table.length - 1), "label"))
+    return replace(table, columns=[when, *columns])
+
+
+@cell_function(with_arguments=(), options=[SERIES])
+def REG_SEASONAL(
+    known_y: Range,
+    season_length: SeasonLength | None = None,
+    known_time: Range | None = None,
+    *,
+    series: str,
+    settings: Settings,
+) -> Table:
+    """The seasonal indexes, by ratio to the centred moving average, scaled to a mean of 1.
+
+    season_length: The periods in one turn of the seasons, such as 4 or 12. It may be left out
+        if known_time shows it.
+    known_time: The dates or periods, beside the same rows as Y. Without them, the first row is
+        in season 1.
+    """
+    data = read_series(table_from_ranges(known_y, known_time, settings), settings, series, True)
+    return seasonal_table(data, indexes_of(data, season_length or data.timeline.season_length))

@@ -1,0 +1,199 @@
+"""Forecasts a series by the method asked for, or by the one that does best on later periods."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlreg.data.cells import Floats
+from xlreg.design.holdout import amount_meant
+from xlreg.errors import XlregError
+from xlreg.stats.prediction import ErrorMeasures, error_measures
+from xlreg.tools.forecast import Recipe
+from xlreg.tools.forecast.methods import Candidate, Run, run_method
+from xlreg.tools.forecast.series import TimeSeries, indexes_of
+
+_FEWEST_TO_COMPARE = 6
+_MOST_HELD_BACK = 1_000
+# RMSEs that differ by less than this share of Y's size are equal, and the simpler method wins.
+_TIE = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A method whose weights come from the periods before those that are held back."""
+
+    candidate: Candidate
+    run: Run
+    forecasts: Floats
+    held_back: ErrorMeasures
+    before: ErrorMeasures
+
+
+@dataclass(frozen=True, eq=False)
+class MethodComparison:
+    """The periods from `known` on are held back, and forecast up to `reach` periods ahead.
+
+    Every method has a forecast from the period `common` on. `refused` says why others have none.
+    """
+
+    known: int
+    reach: int
+    common: int
+    trials: list[Trial]
+    refused: list[str]
+
+    @property
+    def best(self) -> Trial:
+        errors = np.array([trial.held_back.rmse for trial in self.trials])
+        tie = _TIE * np.nanmax(np.abs(self.trials[0].run.y))
+        return self.trials[int(np.argmax(errors <= errors.min() + tie))]
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesForecast:
+    """`run` has its weights from every period. `season_length` is 1 where seasons were not used."""
+
+    series: TimeSeries
+    recipe: Recipe
+    season_length: int
+    candidate: Candidate
+    run: Run
+    errors: ErrorMeasures
+    confidence: float
+    forecasts: Floats
+    lower: Floats
+    upper: Floats
+    comparison: MethodComparison | None
+
+    @property
+    def indexes(self) -> Floats | None:
+        """The seasonal indexes, where the series has them."""
+        try:
+            return indexes_of(self.series, self.season_length)
+        except XlregError:
+            return None
+
+    @property
+    def unused_season(self) -> int | None:
+        """A number of periods after which the values come round again, if no seasons were used."""
+        y = self.series.values / (np.nanmax(np.abs(self.series.values)) or 1)
+        if self.season_length > 1 or self.recipe.season_length:
+            return None
+
+        def spread(lag: int) -> float:
+            steps = y[lag:] - y[:-lag]
+            known = steps[~np.isnan(steps)]
+            return float(known.std()) if len(known) >= max(2 * lag, 12) else math.nan
+
+        # Without seasons, a value is no nearer to one further back than to the last.
+        return next((m for m in (4, 7, 12, 52) if spread(m) < 0.7 * spread(1) > _TIE), None)
+
+    @property
+    def errors_come_in_runs(self) -> bool:
+        """Whether each error is so like the last that limits which ignore it are too narrow."""
+        errors = (self.series.values - self.run.fitted) / (self.errors.rmse or 1)
+        is_rounding = self.errors.rmse <= _TIE * np.nanmax(np.abs(self.series.values))
+        likeness = float(np.nansum(errors[1:] * errors[:-1])) / max(self.errors.count, 1)
+        return not is_rounding and likeness > max(0.3, 2 / math.sqrt(self.errors.count or 1))
+
+
+def forecast_series(
+    series: TimeSeries, recipe: Recipe, ahead: int | None, confidence: float, holdout: str = ""
+) -> SeriesForecast:
+    """By default it looks one turn of the seasons ahead, or one period."""
+    recipe.check()
+    y, length = series.values, _season_length(series, recipe)
+    count, candidates, comparison = ahead or length, _candidates(recipe, length), None
+    chosen = candidates[0]
+    if holdout or recipe.method == "best":
+        known = len(y) - _held_back(y, count, length, holdout)
+        comparison = _compare(candidates, recipe, y, known, count)
+        chosen = comparison.best.candidate
+    run = run_method(chosen, recipe, y, len(y))
+    errors, projected = error_measures(y, run.fitted), run.ahead(count, confidence)
+    if not np.isfinite(projected[0]).all():
+        raise XlregError(f"The forecasts of {series.name} are too large to hold.", "#NUM!")
+    return SeriesForecast(
+        series, recipe, length, chosen, run, errors, confidence, *projected, comparison
+    )
+
+
+def _season_length(series: TimeSeries, recipe: Recipe) -> int:
+    """A calendar's seasons are used once the data has been through them twice."""
+    length, size = recipe.season_length or series.timeline.season_length or 1, len(series.values)
+    needs_seasons = recipe.method == "winters" or recipe.season is not None or recipe.seasonality
+    if needs_seasons and length == 1:
+        raise XlregError(
+            "Winters' method needs seasons, and the time shows none. Give the season length, such "
+            "as 4 for quarters or 12 for months."
+        )
+    if recipe.season_length and length > size:
+        raise XlregError(
+            f"The season length is {length:,}, but there are only {size:,} periods.", "#NUM!"
+        )
+    return length if needs_seasons or recipe.season_length or size >= 2 * length else 1
+
+
+def _candidates(recipe: Recipe, length: int) -> list[Candidate]:
+    """The simplest first."""
+    if recipe.method != "best":
+        has_seasons = recipe.method in ("naive", "regression", "winters")
+        return [Candidate(recipe.method, length if has_seasons else 1)]
+    plain = [Candidate(each) for each in ("naive", "average", "smoothing", "regression", "holt")]
+    seasonal = [Candidate(each, length) for each in ("naive", "regression", "winters")]
+    return plain + seasonal * (length > 1)
+
+
+def _held_back(y: Floats, ahead: int, length: int, holdout: str) -> int:
+    """A fifth of the periods, or as many as are forecast, in whole turns of the seasons."""
+    if holdout:
+        if not 0 < (count := amount_meant(holdout, len(y))) <= len(y) - 2:
+            raise XlregError(
+                f"The holdout must be a number of periods from 1 to {len(y) - 2:,}, or a share "
+                "such as 25%.",
+                "#NUM!",
+            )
+        return count
+    if len(y) < _FEWEST_TO_COMPARE:
+        raise XlregError(
+            f"Methods cannot be compared on only {len(y)} periods. Choose a method, such as naive "
+            "or regression.",
+            "#NUM!",
+        )
+    count = min(max(round(len(y) / 5), ahead, length, 3), len(y) // 3, _MOST_HELD_BACK)
+    if length > 1 and len(y) - 2 * length >= 3:
+        count = min(count, len(y) - 2 * length)
+    return count // length * length or count
+
+
+def _compare(
+    candidates: list[Candidate], recipe: Recipe, y: Floats, known: int, ahead: int
+) -> MethodComparison:
+    runs, refused = {}, []
+    for candidate in candidates:
+        try:
+            runs[candidate] = run_method(candidate, recipe, y, known)
+        except XlregError as error:
+            if len(candidates) == 1 or error.name != "#NUM!":
+                raise
+            refused.append(str(error))
+    # Each forecast looks as far ahead as the user's will, from the values known at its start.
+    turns, steps = np.divmod(np.arange(len(y) - known), ahead)
+    later = {each: run.project(known + turns * ahead, steps + 1) for each, run in runs.items()}
+    usable = [each for each in runs if np.isfinite(later[each]).all() and runs[each].start <= known]
+    if not usable:
+        raise XlregError("Too few periods come before those that are held back.", "#NUM!")
+    common = max(runs[each].start for each in usable)
+    shared = np.where(np.isnan(sum(runs[each].fitted for each in usable)), np.nan, y)[:known]
+    trials = [
+        Trial(
+            each,
+            runs[each],
+            later[each],
+            error_measures(y[known:], later[each]),
+            error_measures(shared, runs[each].fitted[:known]),
+        )
+        for each in usable
+    ]
+    return MethodComparison(known, int(steps.max()) + 1, common, trials, refused)

@@ -1,0 +1,206 @@
+"""A forecast in words: its method's name, equations and starting values, and what to beware of."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xlreg.phrases import listed
+from xlreg.sheet import Flag
+from xlreg.tools.forecast.methods import Candidate, Run
+from xlreg.tools.forecast.trials import MethodComparison, SeriesForecast
+from xlreg.writing.wording import figure, level, percent
+
+_NAMES = {
+    "naive": "Naive",
+    "smoothing": "Exponential smoothing",
+    "holt": "Holt's method",
+    "winters": "Winters' method",
+    "regression": "Trend line",
+}
+_SEASONAL_NAMES = _NAMES | {"naive": "Seasonal naive", "regression": "Trend and season"}
+_WEIGHTS = (("alpha", "level"), ("beta", "trend"), ("gamma", "season"))
+
+
+def method_name(candidate: Candidate, run: Run) -> str:
+    if candidate.method == "average":
+        kind = "moving" if len(set(run.weights)) == 1 else "weighted"
+        return f"{len(run.weights)}-period {kind} average"
+    return (_SEASONAL_NAMES if candidate.season_length > 1 else _NAMES)[candidate.method]
+
+
+def named_with_weights(candidate: Candidate, run: Run) -> str:
+    name = method_name(candidate, run)
+    if candidate.method in ("naive", "average", "regression"):
+        return name
+    pairs = zip(_WEIGHTS, run.weights, strict=False)
+    return f"{name} ({', '.join(f'{greek} {figure(weight)}' for (greek, _), weight in pairs)})"
+
+
+def overview_lines(result: SeriesForecast) -> list[str]:
+    series, size = result.series, len(result.series.values)
+    method = named_with_weights(result.candidate, result.run)
+    lines = [f"Method: {method}."]
+    if (comparison := result.comparison) and len(comparison.trials) > 1:
+        lines.append(
+            f"It was the best of {len(comparison.trials)} methods on the last "
+            f"{size - comparison.known:,} periods, with an RMSE of "
+            f"{figure(comparison.best.held_back.rmse)}."
+        )
+    forecast = f"The forecast for {series.label(size)} is {figure(result.forecasts[0])}"
+    if np.isfinite(result.lower[0]):
+        forecast += (
+            f", with {level(result.confidence)}% limits of {figure(result.lower[0])} and "
+            f"{figure(result.upper[0])}"
+        )
+    span = f"{series.label(0)} to {series.label(size - 1)}"
+    return [*lines, f"{forecast}.", f"The data has {size:,} periods, {span}."]
+
+
+def method_paragraphs(result: SeriesForecast) -> list[str]:
+    """Enough to work the table of periods by hand."""
+    run, method, length = result.run, result.candidate.method, result.candidate.season_length
+    if method == "naive":
+        if length == 1:
+            return ["F(t+1) = Y(t): each forecast is the last value."]
+        return [
+            f"F(t) = Y(t-{length}): each forecast is the last value of the same season. For the "
+            "last value of all, set the season length to 1."
+        ]
+    if method == "average":
+        return list(_average(result))
+    if method == "regression":
+        intercept, slope = run.weights[:2]
+        line = f"F(t) = {figure(intercept, 7)} {'-+'[slope >= 0]} {figure(abs(slope), 7)} t"
+        base = next(name for name, place in result.series.seasons(length) if not place)
+        seasons = f" + the season's effect, which is 0 for {base}" * (length > 1)
+        return [f"{line}{seasons}. It is fitted by least squares, with t = 1 in the first period."]
+    return [*_equations(run), *_weights(result), _starting_values(result)]
+
+
+def _average(result: SeriesForecast) -> Iterator[str]:
+    weights, recipe = result.run.weights, result.recipe
+    if len(set(weights)) == 1:
+        yield f"F(t+1) is the mean of the last {len(weights)} values, up to Y(t)."
+    else:
+        terms = [f"{figure(w)} Y(t{f'-{back}' * bool(back)})" for back, w in enumerate(weights)]
+        yield f"F(t+1) = {' + '.join(terms)}. The first weight is for the latest period."
+    if not (recipe.window or recipe.window_weights):
+        yield "That window has the least MSE of those that were tried."
+    yield "Every later period has the same forecast as the next one."
+
+
+def _equations(run: Run) -> list[str]:
+    if run.trends is None:
+        return ["F(t+1) = a Y(t) + (1 - a) F(t). Every later period has the same forecast."]
+    out, back = ("/", "x") if run.multiplies else ("-", "+")
+    index = f"S(t-{run.season_length})"
+    seen = "Y(t)" if run.seasons is None else f"(Y(t) {out} {index})"
+    lines = [
+        f"Level: L(t) = a {seen} + (1 - a)(L(t-1) + T(t-1)).",
+        "Trend: T(t) = b (L(t) - L(t-1)) + (1 - b) T(t-1).",
+    ]
+    if run.seasons is None:
+        return [*lines, "Forecast, h periods ahead: F(t+h) = L(t) + h T(t)."]
+    return [
+        *lines,
+        f"Season: S(t) = g (Y(t) {out} L(t)) + (1 - g) {index}.",
+        f"Forecast, h periods ahead: F(t+h) = (L(t) + h T(t)) {back} the latest S of that season.",
+    ]
+
+
+def _weights(result: SeriesForecast) -> Iterator[str]:
+    used = list(zip(_WEIGHTS, result.run.weights, strict=False))
+    values = listed([f"{greek[0]} ({greek}) = {weight:.10g}" for (greek, _), weight in used])
+    found = [greek[0] for (greek, word), _ in used if getattr(result.recipe, word) is None]
+    search = f" The search for the least MSE over all the periods gave {listed(found)}."
+    yield f"Weights: {values}." + search * bool(found)
+
+
+def _starting_values(result: SeriesForecast) -> str:
+    run, last = result.run, result.run.start - 1
+    first = figure(run.levels[last], 7)
+    if run.trends is None:
+        return f"Starting value: F(2) = Y(1) = {first}."
+    trend, size = figure(run.trends[last], 7), run.season_length
+    if run.seasons is None:
+        return f"Starting values: L(2) = Y(2) = {first}, and T(2) = Y(2) - Y(1) = {trend}."
+    return (
+        f"Starting values: L({size}) = {first} is the mean of the first {size} values. T({size}) = "
+        f"{trend} is the mean of the next {size}, less that, over {size}. Each of the first {size} "
+        f"S is its Y {'over' if run.multiplies else 'less'} L({size})."
+    )
+
+
+def limits_paragraph(result: SeriesForecast) -> str:
+    if np.isnan(result.lower).all():
+        return "There are too few past errors to set limits on the forecasts."
+    basis = {
+        "regression": "They are the regression's prediction limits for one period.",
+        "average": "They come from the errors that the average has made as far ahead in the past.",
+    }.get(result.candidate.method, "They come from the one-period errors, and widen with time.")
+    return (
+        f"Each actual value has a {level(result.confidence)}% chance of falling within its limits, "
+        f"if the series goes on as it has and its errors are normal. {basis}"
+    )
+
+
+def comparison_paragraphs(result: SeriesForecast, comparison: MethodComparison) -> list[str]:
+    series, size = result.series, len(result.series.values)
+    reach = (
+        f"from 1 to {comparison.reach} periods ahead" if comparison.reach > 1 else "1 period ahead"
+    )
+    paragraphs = [
+        f"The last {size - comparison.known:,} periods, {series.label(comparison.known)} to "
+        f"{series.label(size - 1)}, were held back. Weights and coefficients came from the "
+        f"{comparison.known:,} before them, and the held-back periods were forecast {reach}."
+    ]
+    if len(comparison.trials) > 1:
+        best = comparison.best
+        share = f", or {percent(best.held_back.mape)}" * bool(np.isfinite(best.held_back.mape))
+        paragraphs.append(
+            f"Least RMSE: {method_name(best.candidate, best.run)}. On average it missed by "
+            f"{figure(best.held_back.mad)}{share}. It was then fitted again, to all the periods."
+        )
+    return paragraphs + [f"Not compared: {why[0].lower()}{why[1:]}" for why in comparison.refused]
+
+
+def series_flags(result: SeriesForecast) -> Iterator[Flag]:
+    y, recipe = result.series.values, result.recipe
+    if unused := [field.name for field in result.series.unused]:
+        yield Flag("Caution", f"Not used: {listed(unused, most=3)}. Regression can use an X.")
+    if gaps := int(np.isnan(y).sum()):
+        first = result.series.label(int(np.argmax(np.isnan(y))))
+        which = (
+            f"{gaps:,} periods have no value, from {first} on"
+            if gaps > 1
+            else f"There is no value for {first}"
+        )
+        yield Flag("Caution", f"{which}. See the notes.")
+    if np.nanmin(y) >= 0 > result.forecasts.min():
+        yield Flag("Caution", "A forecast is below 0, though no value in the data is.")
+    if len(result.forecasts) > max(len(y) / 2, result.season_length):
+        yield Flag("Caution", "The forecasts reach far ahead for so short a series.")
+    if recipe.window_weights and recipe.window_weights[0] < recipe.window_weights[-1]:
+        yield Flag("Caution", "The first weight is for the latest period, and it is the lighter.")
+    if length := result.unused_season:
+        yield Flag(
+            "Caution", f"The values seem to repeat every {length} periods: set that season length."
+        )
+    if result.errors_come_in_runs and np.isfinite(result.lower).any():
+        yield Flag("Caution", "The errors come in runs, so the limits may be too narrow.")
+    if (
+        result.season_length == 1 < result.series.timeline.season_length
+        and not recipe.season_length
+    ):
+        yield Flag("Note", "Seasons were not used: the data has less than two turns of them.")
+
+
+def gap_notes(result: SeriesForecast) -> list[str]:
+    if not np.isnan(result.series.values).any():
+        return []
+    if result.candidate.method == "regression":
+        return ["A period with no value keeps its place in t, and has no error."]
+    return [
+        "A period with no value has no error, and its own forecast stands in for it. Starting "
+        "values take a straight line across it."
+    ]

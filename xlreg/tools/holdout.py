@@ -1,0 +1,110 @@
+"""The errors of a model on the rows that it has seen, and on those held back."""
+
+from collections.abc import Iterator, Sequence
+
+from xlreg.catalogue.functions import cell_function
+from xlreg.catalogue.sections import Job, Part, Section
+from xlreg.design.design import Design
+from xlreg.design.terms import label
+from xlreg.design.units import own_units
+from xlreg.errors import XlregError
+from xlreg.model.fitted import FittedModel
+from xlreg.model.samples import PARTS, Sample, samples
+from xlreg.settings import KINDS, LEAST_SQUARES
+from xlreg.sheet import Block, Chart, Column, Flag, Placed, Series, Table, Text
+from xlreg.stats.prediction import error_measures
+from xlreg.writing import glossary as g
+from xlreg.writing.chart_data import chart_table, chart_title, observed_data
+from xlreg.writing.wording import figure
+
+# With an RMSE this many times that of the fitted rows, a model is said to do worse on new ones.
+_WORSE = 1.5
+
+
+def error_table(parts: Sequence[Sample], title: str | None = None) -> Table:
+    measures = [error_measures(part.actual, part.predicted) for part in parts]
+    columns = [
+        Column("Rows", PARTS, "label"),
+        g.OBSERVATIONS.column([each.count for each in measures]),
+        g.RMSE.column([each.rmse for each in measures]),
+        g.MAD.column([each.mad for each in measures]),
+        g.MAPE.column([each.mape for each in measures]),
+    ]
+    return Table(title, columns)
+
+
+def holdout_flag(parts: Sequence[Sample]) -> Flag:
+    seen, held = (error_measures(part.actual, part.predicted).rmse for part in parts)
+    text = f"RMSE is {figure(held)} on the holdout rows, and {figure(seen)} in training."
+    return Flag("Note" if held <= _WORSE * seen else "Caution", text)
+
+
+def holdout_blocks(design: Design, parts: Sequence[Sample]) -> Iterator[Block]:
+    name, held = label(own_units(design)), parts[1]
+    yield error_table(parts, "HOLDOUT")
+    yield Text(None, list(_sentences(design, parts, name)))
+    numbers = design.table.row_numbers(held.rows)
+    columns = [Column(name, held.actual, key="y"), g.PREDICTED.column(held.predicted, y=name)]
+    rows = Column(design.table.row_word.title(), numbers, "count")
+    yield Table("HOLDOUT ROWS", [rows, *columns, Column("Error", held.actual - held.predicted)])
+    data, drawn = observed_data(columns, numbers)
+    ends = [float(held.predicted.min()), float(held.predicted.max())]
+    line = chart_table([Column("No error", ends, key="ends")])
+    series = [
+        Series("Holdout rows", data, g.PREDICTED.key, "y", rows=drawn),
+        Series("No error", line, "ends", "ends", "dashes", 1),
+    ]
+    title = chart_title("Holdout Rows Against Their Predictions", data, len(numbers))
+    yield Chart(title, f"Predicted {name}", name, series)
+
+
+def _sentences(design: Design, parts: Sequence[Sample], name: str) -> Iterator[str]:
+    yield (
+        f"An error is actual less predicted {name}. The model has not seen the holdout rows, so "
+        "their errors are the fairer guide to new cases. RMSE divides by the number of rows, so "
+        "in training it is below the Standard Error, which divides by the df."
+        if name == design.y_name and design.weights is None
+        else f"An error is actual less predicted {name}, in its own units and with every row "
+        "counting alike. The model has not seen the holdout rows, so their errors are the fairer "
+        "guide to new cases."
+    )
+    if holdout_flag(parts).level == "Caution":
+        yield (
+            "The model does much worse on the holdout rows. It may have too many terms, or those "
+            "rows may be unlike the others, or too few to judge by."
+        )
+    if not all(part.actual.all() for part in parts):
+        yield f"There is no MAPE where {name} is 0 in any row."
+    if any(source.lag for source in design.inputs.values):
+        yield "Each prediction uses the actual earlier values for its lags, not earlier forecasts."
+
+
+def _holdout(job: Job) -> Part:
+    parts = samples(job.model)
+    return Part(list(holdout_blocks(job.model.design, parts)), flags=[holdout_flag(parts)])
+
+
+HOLDOUT = Section(
+    "HOLDOUT",
+    [],
+    _holdout,
+    wanted=lambda job: bool(job.model.design.settings.holdout),
+    allows=LEAST_SQUARES,
+)
+
+
+@cell_function(with_arguments=["holdout", "terms", "intercept"], allows=KINDS)
+def REG_HOLDOUT(model: FittedModel) -> Table | list[Placed]:
+    """Fits some rows and tests the model on the rest: RMSE, MAD and MAPE for both parts, or the
+    classification table for a logistic regression.
+
+    holdout: The rows to hold back: the last 20, a share such as 25%, or the heading of a column
+        in known_x that marks them.
+    """
+    if not model.design.settings.holdout:
+        raise XlregError("holdout is missing. Give it a number of rows, or a share such as 25%.")
+    return model.kind.holdout_result(model)
+
+
+def holdout_errors(model: FittedModel) -> Table:
+    return error_table(samples(model))

@@ -1,0 +1,232 @@
+"""Hypothesis tests, written out as a course writes them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from xlreg.catalogue.converters import USUAL_LEVEL, Alpha, TermName
+from xlreg.catalogue.functions import cell_function
+from xlreg.catalogue.sections import Job, Part
+from xlreg.design.terms import label
+from xlreg.errors import XlregError
+from xlreg.model.fitted import FittedModel, term_index
+from xlreg.settings import LEAST_SQUARES
+from xlreg.sheet import Block, Cell, Column, Table, Text, Value
+from xlreg.stats.distributions import Tail
+from xlreg.stats.inference import HypothesisTest, critical_r, f_test, signed_r, t_test, wald_test
+from xlreg.writing import glossary as g
+from xlreg.writing.wording import figure, sentence
+
+Row = tuple[str, Cell]
+_NULL = {"two": "equals", "less": "is at least", "greater": "is at most"}
+_ALTERNATIVE = {"two": "differs from", "less": "is less than", "greater": "is greater than"}
+_NO_TEST = "There is no test, because the fit is exact or a standard error could not be found."
+
+
+@dataclass(frozen=True)
+class WrittenTest:
+    """`null` and `alternative` are clauses, which the conclusion repeats."""
+
+    null: str
+    alternative: str
+    rule: str
+    figures: Sequence[Row]
+    outcome: HypothesisTest
+
+    @property
+    def conclusion(self) -> str:
+        if self.outcome.rejects is None:
+            return _NO_TEST
+        evidence = "is evidence" if self.outcome.rejects else "is not enough evidence"
+        return f"At the {self.outcome.alpha:.10g} level there {evidence} that {self.alternative}."
+
+    @property
+    def results(self) -> list[Row]:
+        outcome = self.outcome
+        return [*self.figures, g.P_VALUE.row(outcome.p_value), g.DECISION.row(decision(outcome))]
+
+    def table(self) -> Table:
+        rows = [
+            ("H0", Cell(sentence(self.null))),
+            ("H1", Cell(sentence(self.alternative))),
+            g.ALPHA.row(self.outcome.alpha),
+            *self.results,
+            ("Conclusion", Cell(self.conclusion)),
+        ]
+        return g.label_table("", rows)
+
+    def blocks(self, title: str, working: Sequence[str] = ()) -> Iterator[Block]:
+        rule = _rule(self.outcome, self.rule)
+        yield Text(title, [f"{_hypotheses(self.null, self.alternative)} {rule}", *working])
+        yield Table(None, [Column(name, [cell]) for name, cell in self.results])
+        yield Text(None, [self.conclusion])
+
+
+def decision(outcome: HypothesisTest) -> Value:
+    if outcome.rejects is None:
+        return outcome.p_value
+    return "Reject H0" if outcome.rejects else "Do not reject H0"
+
+
+def _hypotheses(null: str, alternative: str) -> str:
+    return f"H0: {sentence(null)} H1: {sentence(alternative)}"
+
+
+def _rule(outcome: HypothesisTest, rule: str) -> str:
+    alpha = f"{outcome.alpha:.10g}"
+    return f"With alpha = {alpha}, reject H0 if {rule}, which is when the p-value is below {alpha}."
+
+
+def all_zero(subject: str, count: int) -> tuple[str, str]:
+    """The null hypothesis that so many of the `subject` are 0, and its alternative."""
+    every, one = ("the", "the") if count == 1 else ("every", "at least one")
+    return f"{every} {subject} is 0", f"{one} {subject} differs from 0"
+
+
+def written_f_test(regression: FittedModel, alpha: float) -> WrittenTest:
+    outcome, slopes = f_test(regression.fit, alpha), regression.kept_slopes
+    which = f" of {regression.names[slopes[0]]}" if len(slopes) == 1 else ""
+    null, alternative = all_zero(f"population slope{which}", len(slopes))
+    figures = [
+        g.F.row(outcome.statistic),
+        ("df regression", Cell(outcome.df[0], "count")),
+        ("df residual", Cell(outcome.df[1], "count")),
+        g.CRITICAL_F.row(outcome.critical),
+    ]
+    return WrittenTest(null, alternative, "F is above the critical F", figures, outcome)
+
+
+def category_places(regression: FittedModel) -> dict[str, list[int]]:
+    """Where the dummies of each term that has any stand among the estimates, by its name."""
+    places: dict[str, list[int]] = {}
+    for at in regression.kept_slopes:
+        column = regression.design.columns[at - 1]
+        # With no base, the dummies are intercepts or slopes, not differences.
+        if column.levels and not all(
+            regression.design.has_base_column(s) for s, _ in column.levels
+        ):
+            places.setdefault(label(column.term), []).append(at)
+    return places
+
+
+def written_category_tests(regression: FittedModel, alpha: float) -> dict[str, WrittenTest]:
+    """One F test for all the dummies of each term that has any, by the term's name."""
+    tests = {}
+    for name, indices in category_places(regression).items():
+        outcome = wald_test(regression.fit, indices, alpha)
+        given = ", given the other terms" * (len(indices) < len(regression.kept_slopes))
+        null, alternative = all_zero(f"population coefficient of {name}", len(indices))
+        tests[name] = written_partial_f(f"{null}{given}", alternative, outcome)
+    return tests
+
+
+def written_partial_f(null: str, alternative: str, outcome: HypothesisTest) -> WrittenTest:
+    figures = [
+        g.PARTIAL_F.row(outcome.statistic),
+        ("df tested", Cell(outcome.df[0], "count")),
+        ("df residual", Cell(outcome.df[1], "count")),
+        g.CRITICAL_F.row(outcome.critical),
+    ]
+    return WrittenTest(null, alternative, "F is above the critical F", figures, outcome)
+
+
+def written_t_test(
+    regression: FittedModel, index: int, null_value: float, tail: Tail, alpha: float
+) -> WrittenTest:
+    outcome = t_test(regression.fit, index, null_value, tail, alpha)
+    name, value = regression.names[index], figure(null_value, 15)
+    subject = f"the population coefficient of {name}" if index else "the population intercept"
+    figures = [
+        ("Coefficient", Cell(float(regression.fit.estimates[index]))),
+        g.T_STAT.row(outcome.statistic),
+        g.DF.row(outcome.df[0]),
+        g.CRITICAL_T.row(outcome.critical),
+    ]
+    null, alternative = (f"{subject} {words[tail]} {value}" for words in (_NULL, _ALTERNATIVE))
+    side = {"two": "is further from 0 than", "less": "is below", "greater": "is above"}[tail]
+    return WrittenTest(null, alternative, f"t {side} the critical t", figures, outcome)
+
+
+def written_r_test(regression: FittedModel, alpha: float) -> WrittenTest:
+    if not regression.is_simple:
+        raise XlregError("The test of r needs one X column. For several, use REG_FTEST.")
+    index = regression.kept_slopes[0]
+    outcome = t_test(regression.fit, index, 0.0, "two", alpha)
+    subject = (
+        f"the population correlation of {regression.names[index]} and {regression.design.y_name}"
+    )
+    figures = [g.R.row(signed_r(regression.fit)), *r_test_figures(outcome)]
+    rule = "r is further from 0 than the critical r"
+    return WrittenTest(f"{subject} is 0", f"{subject} differs from 0", rule, figures, outcome)
+
+
+def r_test_figures(outcome: HypothesisTest) -> list[Row]:
+    return [
+        g.CRITICAL_R.row(critical_r(outcome)),
+        g.T_STAT.row(outcome.statistic),
+        g.DF.row(outcome.df[0]),
+    ]
+
+
+def hypothesis_blocks(regression: FittedModel, alpha: float) -> Iterator[Block]:
+    overall = written_f_test(regression, alpha)
+    if regression.fit.is_exact:
+        yield Text("HYPOTHESIS TESTS", ["There are no tests, because the fit is exact."])
+        return
+    yield from overall.blocks("F TEST OF THE MODEL")
+    tests = [written_t_test(regression, at, 0.0, "two", alpha) for at in regression.kept_slopes]
+    if len(tests) == 1:
+        yield from tests[0].blocks("T TEST OF THE SLOPE")
+    else:
+        given = "the term's population coefficient, given the other terms,"
+        hypotheses = _hypotheses(f"{given} is 0", "it differs from 0")
+        yield Text("T TEST OF EACH TERM", [hypotheses, _rule(tests[0].outcome, tests[0].rule)])
+        yield tests_table([regression.names[at] for at in regression.kept_slopes], tests)
+    yield from _category_blocks(regression, alpha)
+    if regression.is_simple and not regression.design.settings.kind_not_in(["holdout"]):
+        yield from written_r_test(regression, alpha).blocks("TEST OF THE CORRELATION")
+
+
+def _category_blocks(regression: FittedModel, alpha: float) -> Iterator[Block]:
+    for name, test in written_category_tests(regression, alpha).items():
+        yield from test.blocks(f"F TEST OF {name}")
+
+
+def tests_table(names: Sequence[str], tests: Sequence[WrittenTest]) -> Table:
+    by_statistic = zip(*(test.results for test in tests), strict=True)
+    columns = [Column(rows[0][0], [cell for _, cell in rows]) for rows in by_statistic]
+    return Table(None, [Column("Term", names, "label"), *columns])
+
+
+@cell_function(allows=LEAST_SQUARES)
+def REG_FTEST(regression: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
+    """The F test of the model: hypotheses, F, critical F, p and decision."""
+    return written_f_test(regression, alpha).table()
+
+
+@cell_function(allows=LEAST_SQUARES)
+def REG_TTEST(
+    regression: FittedModel,
+    term: TermName | None = None,
+    null_value: float = 0.0,
+    tail: Tail = "two",
+    alpha: Alpha = USUAL_LEVEL,
+) -> Table:
+    """The t test of one coefficient: hypotheses, t, critical t, p and decision.
+
+    term: Which coefficient: a term's name, or its position among the X columns. The first X by
+        default.
+    null_value: The coefficient's value under H0. 0 by default.
+    tail: What H1 says: "two" (the default), "less" or "greater".
+    """
+    index = regression.kept_slopes[0] if term is None else term_index(regression, term)
+    return written_t_test(regression, index, null_value, tail, alpha).table()
+
+
+@cell_function(with_arguments=(), allows=["holdout"])
+def REG_RTEST(regression: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
+    """The test of a correlation: r, critical r, t, p and decision."""
+    return written_r_test(regression, alpha).table()
+
+
+def tests_section(job: Job) -> Part:
+    return Part(list(hypothesis_blocks(job.model, job.request.alpha)))

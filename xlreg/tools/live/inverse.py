@@ -1,0 +1,154 @@
+"""Least squares in cells, through the inverse of the X columns' correlations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlreg.errors import XlregError
+from xlreg.extended import Floats
+from xlreg.model.fitted import FittedModel
+from xlreg.sheet import ArrayFormula, Cell, Column, Table
+from xlreg.tools.live.plan import Plan, block, if_sound
+
+# Past this, the inverse would have fewer than about seven good digits, and the sheet gives none.
+LARGEST_VIF = 1e8
+
+# A column with less than this share of its own is left out as redundant.
+_LEAST_OWN_SHARE = "1E-11"
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The values to store. `centres` and `spreads` are for each X column and then Y."""
+
+    centres: Floats
+    spreads: Floats
+    correlations: Floats
+    kept: Floats
+    among_kept: Floats
+    inverse: Floats
+
+    def standardized(self, x: Floats) -> Floats:
+        spreads = np.where(self.kept, self.spreads[:-1], 1)
+        return self.kept * (x - self.centres[:-1]) / spreads
+
+    def own_share(self, column: int) -> float:
+        shared = self.correlations[:column, column] * self.kept[:column]
+        explained = shared @ np.linalg.solve(self.among_kept[:column, :column], shared)
+        return float(1 - explained) if self.spreads[column] else 0.0
+
+
+def solve(regression: FittedModel) -> Solution:
+    """Refuses a model for which the sheet could only show its warning."""
+    design, fit = regression.design, regression.fit
+    values = np.column_stack([design.x.high, design.y])
+    centres = values.mean(axis=0) * fit.intercept
+    varies = np.asarray((values != values[0] * fit.intercept).any(axis=0))
+    spreads = np.linalg.norm(values - centres, axis=0) * varies
+    scaled = (values - centres) / np.where(spreads, spreads, np.inf)
+    correlations, kept = scaled.T @ scaled, fit.kept[1:].astype(float)
+    among_kept = correlations[:-1, :-1] * np.outer(kept, kept)
+    np.fill_diagonal(among_kept, 1)
+    if not fit.df_residual or not varies[-1]:
+        reason = "more rows than coefficients, and a Y that varies"
+    elif not (np.isfinite(spreads) & (spreads > 1e-140) | ~varies).all():
+        reason = "numbers that Excel can square"
+    elif np.linalg.cond(among_kept) > 1e14 or np.linalg.inv(among_kept).max() > LARGEST_VIF:
+        reason = "X columns that are less alike than these, or they would lose their digits"
+    else:
+        return Solution(centres, spreads, correlations, kept, among_kept, np.linalg.inv(among_kept))
+    raise XlregError(f"Live formulas need {reason}. Make the report without them.", "#NUM!")
+
+
+# Least squares in cells, through the inverse of the X columns' correlations.
+#
+# LINEST would not do: it refuses empty cells, and spreadsheets differ on a redundant column.
+
+
+def solver_tables(plan: Plan, solution: Solution) -> list[Table]:
+    size = len(plan.columns)
+    pairs = [[(i, j) for i in plan.columns] for j in plan.columns]
+    among_kept = [
+        ["1" if i == j else f"[kept#{i}]*[kept#{j}]*[alike{j}#{i}]" for i, j in each]
+        for each in pairs
+    ]
+    inverse = [
+        [ArrayFormula(f"INDEX(MINVERSE({block('among', size)}),{i + 1},{j + 1})") for i, j in each]
+        for each in pairs
+    ]
+    alike = [[_correlation(plan, i, j) for i, j in each] for each in pairs]
+    return [
+        _column_table(plan, solution),
+        _slope_table(plan, solution),
+        _square("CORRELATIONS", "alike", solution.correlations[:-1, :-1], alike),
+        _square("CORRELATIONS OF THE COLUMNS KEPT", "among", solution.among_kept, among_kept),
+        _square("THEIR INVERSE", "inverse", solution.inverse, inverse),
+    ]
+
+
+def _name(plan: Plan, column: int) -> str:
+    return f"x{column}" if column in plan.columns else "y"
+
+
+def _correlation(plan: Plan, first: int, second: int) -> str:
+    both = f"[{_name(plan, first)}],[{_name(plan, second)}]"
+    spreads = f"[spreads#{first}]*[spreads#{second}]"
+    formula = f"CORREL({both})" if plan.design.intercept else f"SUMPRODUCT({both})/({spreads})"
+    return f"IF({spreads}>0,{formula},0)"
+
+
+def _column(heading: str, name: str, values: Floats, formulas: Sequence[str]) -> Column:
+    cells = [Cell(v, formula=f) for v, f in zip(values.tolist(), formulas, strict=True)]
+    return Column(heading, cells, "data", name=name)
+
+
+def _labels(count: int, *more: str) -> Column:
+    return Column(None, [*(f"X{j + 1}" for j in range(count)), *more], "label")
+
+
+def _square(title: str, name: str, values: Floats, formulas: Sequence[Sequence[str]]) -> Table:
+    columns = [
+        _column(f"X{j + 1}", f"{name}{j}", values[j], each) for j, each in enumerate(formulas)
+    ]
+    return Table(title, [_labels(len(values)), *columns])
+
+
+def _column_table(plan: Plan, solution: Solution) -> Table:
+    centre, spread = "AVERAGE({0})", "IF(MAX({0})>MIN({0}),SQRT(DEVSQ({0})),0)"
+    if not plan.design.intercept:
+        centre, spread = "0", "SQRT(SUMSQ({0}))"
+    ranges = [f"[{_name(plan, j)}]" for j in range(len(plan.columns) + 1)]
+    columns = [
+        _labels(len(plan.columns), "Y"),
+        _column("Centre", "centres", solution.centres, [centre.format(each) for each in ranges]),
+        _column("Spread", "spreads", solution.spreads, [spread.format(each) for each in ranges]),
+    ]
+    return Table("EACH COLUMN", columns)
+
+
+def _own_share(column: int) -> str:
+    """1 less the R Square of this column on the earlier ones that were kept."""
+    if not column:
+        return "IF([@spreads]>0,1,0)"
+    shared = f"[alike{column}#0]:[alike{column}#{column - 1}]*[kept#0]:[kept#{column - 1}]"
+    explained = f"SUM(MMULT(MINVERSE({block('among', column)}),{shared})*{shared})"
+    return ArrayFormula(f"IF([@spreads]>0,1-{explained},0)")
+
+
+def _slope_table(plan: Plan, solution: Solution) -> Table:
+    size = len(plan.columns)
+    shares = np.array([solution.own_share(j) for j in plan.columns])
+    with_y = [_correlation(plan, j, size) for j in plan.columns]
+    slope = "IF([@kept]=1,SUMPRODUCT([inverse{}],[with y],[kept])*[spreads#{}]/[@spreads],0)"
+    slopes = [if_sound(slope.format(j, size)) for j in plan.columns]
+    origin = "IF([@kept]=1,-[@centres]/[@spreads],0)"
+    columns = [
+        _labels(size),
+        _column("r with Y", "with y", solution.correlations[:-1, -1], with_y),
+        _column("Own share", "shares", shares, [_own_share(j) for j in plan.columns]),
+        _column("Kept", "kept", solution.kept, [f"IF([@shares]>{_LEAST_OWN_SHARE},1,0)"] * size),
+        _column("Slope", "slopes", np.nan_to_num(plan.regression.fit.estimates[1:]), slopes),
+        _column("Zero, scaled", "origin", solution.standardized(np.zeros(size)), [origin] * size),
+    ]
+    return Table("EACH SLOPE", columns)

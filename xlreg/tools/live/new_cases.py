@@ -1,0 +1,353 @@
+"""Forecasts for X values that are typed into the sheet, and the chart of the line and its bands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlreg.design.terms import Change, Difference, Function, Input, Power, Product, Sum
+from xlreg.design.units import Layer, layers
+from xlreg.extended import Floats
+from xlreg.sheet import (
+    ArrayFormula,
+    Block,
+    Cell,
+    Chart,
+    Column,
+    Series,
+    Table,
+    Text,
+    Value,
+    plain_cells,
+)
+from xlreg.stats.fit import leverage
+from xlreg.tools.live.data import prediction
+from xlreg.tools.live.inverse import Solution
+from xlreg.tools.live.plan import (
+    Plan,
+    Reader,
+    block,
+    checked,
+    checked_value,
+    column_formula,
+    state_column,
+    term_formula,
+    text_formula,
+)
+from xlreg.tools.prediction.cases import Cases, cases_of, cases_on_curve, shown_values
+from xlreg.tools.prediction.forecasts import (
+    IN_OWN_UNITS,
+    INPUTS_BESIDE_FORECASTS,
+    by_statistic,
+    interval_columns,
+    own_unit_columns,
+)
+from xlreg.tools.prediction.intervals import distance, predict
+from xlreg.writing import glossary as g
+from xlreg.writing.chart_data import chart_table
+from xlreg.writing.dates import input_format
+
+CHECK, _UNKNOWN = "Check X", "Not known"
+
+_UNDO = {"LN": "EXP({})", "LOG10": "10^{}", "SQRT": "MAX({},0)^2"}
+# Stands for infinity while the two ends of an interval are put in order.
+_BOUNDLESS = "1E+150"
+
+_SPARE_CASES = 2
+_LIMITS = (g.MEAN_LOWER, g.MEAN_UPPER, g.CASE_LOWER, g.CASE_UPPER)
+_REMARK = (
+    "Type X values in the shaded cells. The limits for the mean are the confidence interval for "
+    "the average Y at those values, and the limits for one case are the prediction interval for a "
+    "single new case. Outside the data, the pattern may not hold."
+)
+_IN_TIME = (
+    "Each row's period and group stay as they were when the report was made, even if a date is "
+    "changed. These cells cannot build one forecast on another: for that, use Periods ahead."
+)
+
+
+def _numeric(plan: Plan) -> list[Input]:
+    return [source for source in plan.design.of_x if source not in plan.design.categories]
+
+
+def for_complete(cases: Cases, values: Floats) -> list[Value]:
+    known = iter(values.tolist())
+    return [next(known) if complete else "" for complete in cases.complete]
+
+
+def range_tables(plan: Plan) -> list[Table]:
+    columns = [Column(None, ["Lowest", "Highest"], "label")]
+    for source in _numeric(plan):
+        at, values = plan.inputs.index(source), plan.design.inputs.values[source]
+        cells = [
+            Cell(float(value), formula=ArrayFormula(f'{pick}(IF([state]="used",[input{at}]))'))
+            for pick, value in (("MIN", values.min()), ("MAX", values.max()))
+        ]
+        columns.append(Column(f"Input {at + 1}", cells, "data", name=f"range{at}"))
+    return [Table("THE RANGE OF THE DATA", columns)] if _numeric(plan) else []
+
+
+def outside_formulas(plan: Plan, cases: Cases) -> Column:
+    """The sheet cannot tell whether a case keeps to the pattern that made a column redundant."""
+    beyond = [
+        f"[@case input{at}]<[range{at}#0],[@case input{at}]>[range{at}#1]"
+        for at in map(plan.inputs.index, _numeric(plan))
+    ]
+    beyond.append("[@case leverage]>[highest leverage]*(1+1E-9)")
+    inside = f'IF([k]<{plan.filled_columns},"{_UNKNOWN}",FALSE)'
+    far = distance(plan.regression, cases)
+    flags = [
+        each or (_UNKNOWN if plan.dropped else False)
+        for each in (far.is_beyond | far.is_remote).tolist()
+    ]
+    cells = for_complete(cases, np.array(flags, dtype=object))
+    column = g.OUTSIDE.column([CHECK if each == "" else each for each in cells])
+    return replace(column, formula=f"IF(OR({','.join(beyond)}),TRUE,{inside})")
+
+
+def leverage_table(plan: Plan) -> Table:
+    size, last = len(plan.columns), plan.length - 1
+    x, centres, spreads = (
+        f"[x0#0]:[x{size - 1}#{last}]",
+        f"[centres#0]:[centres#{size - 1}]",
+        f"[spreads#0]:[spreads#{size - 1}]",
+    )
+    scale = f"TRANSPOSE([kept]/({spreads}+1-[kept]))"
+    z = f"(IF(ISNUMBER({x}),{x},0)-TRANSPOSE({centres}))*{scale}*ISNUMBER({x})"
+    formula = (
+        "1/[n]+" * plan.design.intercept
+        + f"MAX(MMULT(MMULT({z},{block('inverse', size)})*{z},[kept]))"
+    )
+    highest = float(leverage(plan.regression.fit, plan.design.x).max())
+    cell = Cell(highest, formula=ArrayFormula(formula), name="highest leverage")
+    return Table(None, [Column("Highest leverage", [cell], "data")])
+
+
+def own_unit_formulas(plan: Plan, cases: Cases, figures: Sequence[Column]) -> list[Column]:
+    """`figures` are the named columns of the response. Only the cases' X can help to undo it."""
+    design, found = plan.design, predict(plan.regression, cases, plan.confidence)
+    if not (own := found.own):
+        return []
+    names, undone = {each.key: each.name for each in figures}, layers(design, design.of_x)
+
+    def read(source: Input) -> str:
+        return f"[@case input{plan.inputs.index(source)}]"
+
+    def undo(statistic: g.Statistic) -> str:
+        formula = f"[@{names[statistic.key]}]"
+        for layer in undone:
+            formula = f"({_undone(layer, formula, read)})"
+        return formula
+
+    formulas = [undo(g.FORECAST)]
+    for pair in ((g.MEAN_LOWER, g.MEAN_UPPER), (g.CASE_LOWER, g.CASE_UPPER)):
+        formulas += [f"{pick}({','.join(map(undo, pair))})" for pick in ("MIN", "MAX")]
+    if any(_BOUNDLESS in formula for formula in formulas):
+        formulas = [f"IF(ABS({each})>1E+100,NA(),{each})" for each in formulas]
+    statistics = by_statistic(own.forecasts, own.is_median)
+    return [
+        replace(
+            column,
+            formula=formula,
+            heading_formula=None
+            if each == g.FORECAST
+            else text_formula(each.label, level="[percent]"),
+        )
+        for column, formula, each in zip(own_unit_columns(found), formulas, statistics, strict=True)
+    ]
+
+
+def _undone(layer: Layer, value: str, read: Reader) -> str:
+    outer, inner, sign = layer
+    match outer:
+        case Function(name):
+            return _UNDO[name].format(value)
+        case Power(_, exponent) if sign:
+            size, edge = f"{sign**exponent:g}*{value}", _BOUNDLESS if exponent < 0 else "0"
+            return f"{sign}*IF({size}>0,POWER({size},1/{exponent:.17G}),{edge})"
+        case Power(_, exponent):
+            return f"SIGN({value})*POWER(ABS({value}),1/{exponent:.17G})"
+        case Difference(_, periods):
+            return f"{term_formula(inner, read, periods)}+{value}"
+        case Change(_, periods):
+            return f"{term_formula(inner, read, periods)}*(1+{value})"
+        case Product(parts):
+            return value + "".join(f"/({term_formula(p, read)})" for p in parts if p is not inner)
+        case Sum(signed):
+            rest = Sum(tuple(each for each in signed if each[1] is not inner))
+            own = next(sign for sign, part in signed if part is inner)
+            return f"{own}*({value}-{term_formula(rest, read) if rest.parts else 0})"
+    return value
+
+
+@dataclass(frozen=True)
+class LiveForecasts:
+    blocks: Sequence[Block]
+    workings: Sequence[Table]
+    cases: Cases
+    chart: Chart | None
+
+
+def forecasts(plan: Plan, solution: Solution, groups: Sequence[Cases]) -> LiveForecasts:
+    """The cases in `groups`, and empty rows for more."""
+    design = plan.design
+    values = {
+        source: np.concatenate([*(each.values[source] for each in groups), [np.nan] * _SPARE_CASES])
+        for source in design.of_x
+    }
+    cases = cases_of(design, values)
+    typed = [_typed_column(plan, at, source, values[source]) for at, source in enumerate(values)]
+    inputs = [
+        _input_column(plan, "case", source, each, checked(plan, source, f"[@{cells.name}]"))
+        for cells, (source, each) in zip(typed, values.items(), strict=True)
+    ]
+    workings = [
+        _workings(plan, solution, "case", inputs, cases),
+        *range_tables(plan),
+        leverage_table(plan),
+    ]
+    states = plain_cells(workings[0].column("state"))
+    blocks, chart = _tables(plan, cases, typed, states), None
+    if len(values) == 1 and not design.categories and (curve := _curve(plan, cases)):
+        x = curve.values[design.of_x[0]]
+        grid = "[reach#0]+([reach#1]-[reach#0])*{}/" + str(len(x) - 1)
+        along = _input_column(plan, "curve", design.of_x[0], x, "")
+        along = replace(
+            along, cells=[Cell(v, formula=grid.format(i)) for i, v in enumerate(x.tolist())]
+        )
+        workings += [_reach(plan, x), _workings(plan, solution, "curve", [along], curve)]
+        chart = _chart(plan, cases, curve)
+    return LiveForecasts(blocks, workings, cases, chart)
+
+
+def _typed_column(plan: Plan, at: int, source: Input, values: Floats) -> Column:
+    shown = plain_cells(Column(None, shown_values(plan.design, source, values)))
+    choices = f"[levels{plan.inputs.index(source)}]" if source in plan.design.categories else None
+    spare = plan.is_spare(at)
+    cells = [Cell(None if spare or each != each else each, choices=choices) for each in shown]
+    if plan.room and (example := cells[0].value) is not None:
+        cells[0] = replace(cells[0], formula=f'IF({plan.holds_example},{example},"")')
+    name = plan.name_of(at)
+    return Column(
+        "" if spare else source.name,
+        cells,
+        input_format(plan.design, source),
+        name=f"typed{at}",
+        is_input=True,
+        heading_formula=name and plan.unless_spare(at, name),
+    )
+
+
+def _input_column(plan: Plan, kind: str, source: Input, values: Floats, formula: str) -> Column:
+    at = plan.inputs.index(source)
+    spare = plan.is_spare(at - 1)
+    cells = [0 if spare else checked_value(plan, source, each) for each in values.tolist()]
+    return Column(f"Input {at + 1}", cells, "data", formula, f"{kind} input{at}")
+
+
+def _workings(
+    plan: Plan, solution: Solution, kind: str, inputs: list[Column], cases: Cases
+) -> Table:
+    """For each case: the model's columns, those scaled, and its leverage."""
+
+    def column(heading: str, name: str, values: Floats, formula: str) -> Column:
+        formula = type(formula)(f'IF([@{kind} state]="used",{formula},"")')
+        return Column(heading, for_complete(cases, values), "data", formula, f"{kind} {name}")
+
+    def read(source: Input) -> str:
+        return f"[@{kind} input{plan.inputs.index(source)}]"
+
+    x, scaled, size = cases.x.high, solution.standardized(cases.x.high), len(plan.columns)
+    columns = [*inputs, state_column(plan, inputs, f"{kind} state")]
+    for j, each in enumerate(plan.design.columns):
+        columns.append(column(f"X{j + 1}", f"x{j}", x[:, j], column_formula(plan, each, read)))
+    for j in plan.columns:
+        formula = f"IF([kept#{j}]=1,([@{kind} x{j}]-[centres#{j}])/[spreads#{j}],0)"
+        columns.append(column(f"X{j + 1}, scaled", f"z{j}", scaled[:, j], formula))
+    row = f"[@{kind} z0]:[@{kind} z{size - 1}]"
+    distance = (
+        "1/[n]+" * plan.design.intercept + f"SUM(MMULT({row},{block('inverse', size)})*{row})"
+    )
+    values = leverage(plan.regression.fit, cases.x)
+    columns.append(column("Leverage", "leverage", values, ArrayFormula(distance)))
+    return Table(f"EACH {'FORECAST' if kind == 'case' else 'POINT OF THE LINE'}", columns)
+
+
+def _interval(plan: Plan, kind: str, cases: Cases) -> list[Column]:
+    """The forecast and its limits for a case in use."""
+    forecast, *limits = interval_columns(predict(plan.regression, cases, plan.confidence))
+    columns = [replace(forecast, formula=prediction(plan, f"{kind} x"), name=f"{kind} forecast")]
+    parts = [(sign, one) for one in ("", "1+") for sign in "-+"]
+    for column, statistic, (sign, one) in zip(limits, _LIMITS, parts, strict=True):
+        margin = f"T.INV.2T([alpha],[df])*[s]*SQRT({one}[@{kind} leverage])"
+        heading = text_formula(statistic.label, level="[percent]")
+        formula = f"[@{kind} forecast]{sign}{margin}"
+        columns.append(replace(column, formula=formula, heading_formula=heading))
+    return columns
+
+
+def _tables(plan: Plan, cases: Cases, typed: list[Column], states: list[Value]) -> list[Block]:
+    def by_state(column: Column, otherwise: str = "NA()") -> Column:
+        formula = (
+            f'IF([@case state]="used",{column.formula},IF([@case state]="empty","",{otherwise}))'
+        )
+        pairs = zip(plain_cells(column), states, strict=True)
+        return replace(column, cells=["" if s == "empty" else v for v, s in pairs], formula=formula)
+
+    numbered = enumerate(_interval(plan, "case", cases))
+    figures = [replace(each, name=each.name or f"limit{at}") for at, each in numbered]
+    results = [*map(by_state, figures), by_state(outside_formulas(plan, cases), f'"{CHECK}"')]
+    numbers = Column("Case", np.arange(len(states)) + 1, "count")
+    blocks: list[Block] = [Table("FORECASTS", [numbers, *typed, *results])]
+    if len(typed) > INPUTS_BESIDE_FORECASTS:
+        blocks = [Table("FORECASTS", [numbers, *typed]), Table(None, [numbers, *results])]
+    if originals := own_unit_formulas(plan, cases, figures):
+        blocks.append(Table(IN_OWN_UNITS, [numbers, *map(by_state, originals)]))
+    return [*blocks, Text(None, [_REMARK, *[_IN_TIME] * plan.design.is_in_time])]
+
+
+def _curve(plan: Plan, cases: Cases) -> Cases | None:
+    return cases_on_curve(plan.design, cases.values[plan.design.of_x[0]][cases.complete])
+
+
+def _reach(plan: Plan, grid: Floats) -> Table:
+    at = plan.inputs.index(plan.design.of_x[0])
+    cells = [
+        Cell(float(value), formula=f"{pick}([range{at}],[case input{at}])")
+        for pick, value in (("MIN", grid[0]), ("MAX", grid[-1]))
+    ]
+    return Table(None, [Column("Ends of the line", cells, "data", name="reach")])
+
+
+def _chart(plan: Plan, cases: Cases, curve: Cases) -> Chart:
+    design, source = plan.design, plan.design.of_x[0]
+    at, y = plan.inputs.index(source), design.y_name
+    x = Column(source.name, design.inputs.values[source], input_format(design, source), key="x")
+
+    def data(*columns: Column) -> Table:
+        return chart_table(columns)
+
+    points = data(
+        replace(plan.packed(x, f"input{at}", True), heading_formula=plan.name_of(0)),
+        replace(
+            plan.packed(Column(y, design.y, "data", key="y"), "y", True),
+            heading_formula=plan.name_of(None),
+        ),
+    )
+    along = Column("X", curve.values[source], "data", f"[@curve input{at}]", key="x")
+    line = data(along, *_interval(plan, "curve", curve))
+    if_used = 'IF([@case state]="used",[@case {}],NA())'
+    forecast = replace(
+        _interval(plan, "case", cases)[0], formula=if_used.format("forecast"), name=None
+    )
+    new_x = Column("X", cases.values[source], "data", if_used.format(f"input{at}"), key="x")
+    series = [Series(y, points, "x", "y"), Series("Fitted", line, "x", g.FORECAST.key, "line", 1)]
+    for name, tone, limits in (
+        ("Confidence", 1, (g.MEAN_LOWER, g.MEAN_UPPER)),
+        ("Prediction", 3, (g.CASE_LOWER, g.CASE_UPPER)),
+    ):
+        series += [Series(name, line, "x", each.key, "dashes", tone) for each in limits]
+    series.append(
+        Series(g.FORECAST.label, data(new_x, forecast), "x", g.FORECAST.key, "highlight", 2)
+    )
+    return Chart("Fitted Values and Forecasts", source.name, y, series)

@@ -1,0 +1,243 @@
+"""The parts that a live report and a template share, and each section's live form."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from xlreg.catalogue.request import CONFIDENCE
+from xlreg.catalogue.sections import Job, Part, Section, once_per_job
+from xlreg.errors import XlregError
+from xlreg.sheet import Block, Cell, Chart, Column, Placed, Table, Text, plain_cells, stack
+from xlreg.tools.checks import UNCHECKED
+from xlreg.tools.live import DATA, results
+from xlreg.tools.live.data import data_table, heading_tables, row_workings, state_table
+from xlreg.tools.live.inverse import solve, solver_tables
+from xlreg.tools.live.new_cases import LiveForecasts, forecasts
+from xlreg.tools.live.plan import Plan, formula_of, if_sound, level_tables
+from xlreg.tools.live.results import actual_chart, equation_table, live_equation
+from xlreg.tools.longhand import DECIMALS, STEPS
+from xlreg.tools.longhand.formulas import (
+    QUANTITIES,
+    by_hand,
+    is_for_case,
+    names_in,
+    renamed,
+    substituted,
+    symbol,
+)
+from xlreg.tools.longhand.steps import DIGITS, SUM_OF, Line, Working, column_format, step_panels
+from xlreg.tools.prediction import FORECASTS
+from xlreg.tools.prediction.cases import Cases
+from xlreg.tools.prediction.new_x import cases_in_table, typed_cases
+from xlreg.tools.regression.sections import (
+    PLOTS,
+    PROBABILITY_OUTPUT,
+    RESIDUAL_OUTPUT,
+    STANDARDIZED,
+    SUMMARY,
+    wanted_plots,
+)
+from xlreg.writing import glossary as g
+
+_IN_THE_REPORT = ("n", "k", "df", "alpha")
+
+HOW_IT_WORKS = Text(
+    "THIS SHEET IS LIVE",
+    [
+        "Change a shaded cell (the copy of the data, the confidence level or an X to "
+        "forecast from) and the figures and charts follow. Anything marked (fixed) does not: it "
+        "describes the data as it was when the report was made."
+    ],
+)
+
+
+@dataclass(frozen=True, eq=False)
+class LiveWorking(Working):
+    plan: Plan
+
+    @cached_property
+    def is_simple(self) -> bool:
+        """A column that is redundant now may not be after an edit."""
+        return len(self.plan.columns) == 1
+
+    def key(self) -> str:
+        return "" if self.plan.room else super().key()
+
+    def _cell(self, name: str, line: Line | None = None, rounds: bool = False) -> str:
+        """The name of the cell or column that holds a quantity."""
+        if name in _IN_THE_REPORT:
+            return name
+        if name == "new_x" and line and self.cases:
+            return f"case x0#{np.flatnonzero(self.cases.complete)[line.case]}"
+        quantity = QUANTITIES.get(name)
+        if quantity and quantity.is_sum and not quantity.label:
+            return f"sum of {names_in(quantity.formula)[0]}"
+        case = f" {line.case}" if line and is_for_case(name) else ""
+        return f"{'rounded' if rounds and self.decimals is not None else 'step'} {name}{case}"
+
+    def _for_case(self, line: Line, formula: str) -> str:
+        if line.case is None:
+            return formula
+        return f'IF([{self._cell("new_x", line)}]="","",{formula})'
+
+    def _sum(self, column: str) -> str:
+        return if_sound(f"SUM([step {column}#0]:[step {column}#{self.plan.length - 1}])")
+
+    def result(self, line: Line, rounds: bool) -> Cell:
+        quantity = QUANTITIES[line.name]
+        formula = renamed(formula_of(line.name), lambda name: self._cell(name, line, rounds))
+        if quantity.is_sum:
+            formula = self._sum(names_in(quantity.formula)[0])
+        if (places := quantity.places(self.decimals if rounds else None)) is not None:
+            formula = f"ROUND({formula},{places})"
+        name = self._cell(line.name, line, rounds)
+        return replace(
+            super().result(line, rounds), formula=self._for_case(line, formula), name=name
+        )
+
+    def numbers(self, line: Line) -> Cell:
+        cell, quantity = super().numbers(line), QUANTITIES[line.name]
+        if quantity.is_sum:
+            return cell
+
+        def written(name: str) -> str:
+            value = text = f"[{self._cell(name, line, True)}]"
+            if self.digits(name) == DIGITS:
+                text = f"ROUND({value},MAX(0,{DIGITS - 1}-INT(LOG10(ABS({value})+1E-20))))"
+            return f'"&IF({value}<0,"("&{text}&")",{text})&"'
+
+        formula = f'"{substituted(by_hand(quantity.formula), written)}"'
+        return replace(cell, formula=self._for_case(line, formula))
+
+    def row_tables(self, title: str, names: Sequence[str]) -> list[Block]:
+        plan = self.plan
+        numbers = g.OBSERVATION.column(plan.design.rows.fitted + 1)
+        pairs = [(plan.packed(numbers, "observation"), Cell("Sum"))]
+        for name in names:
+            column = Column(
+                symbol(name), self.exact(name), column_format(name), name=self._cell(name)
+            )
+            if name in QUANTITIES:
+                column = plan.of_fitted(column, renamed(QUANTITIES[name].formula, self._cell))
+            else:
+                column = plan.packed(column, "x0" if name == "x" else name)
+            total = Cell(None)
+            if name in SUM_OF:
+                total = Cell(self.exact(SUM_OF[name]), None, self._sum(name), f"sum of {name}")
+            pairs.append((column, total))
+        if not plan.room:
+            return [Table(title, [_ending(*pair) for pair in pairs])]
+        # Below a template's empty rows, the sums would never be found.
+        sums = [Column(column.heading, [total], column.format) for column, total in pairs]
+        sums[0] = replace(sums[0], heading=None)
+        return [Table(title, sums), Table(None, [column for column, _ in pairs])]
+
+
+def _ending(column: Column, last: Cell) -> Column:
+    """The column's formula stops short of `last`."""
+    cells = [Cell(value, formula=column.formula) for value in plain_cells(column)]
+    return replace(column, cells=[*cells, last], formula=None)
+
+
+@dataclass(frozen=True)
+class Workings:
+    forecasts: LiveForecasts
+    panels: Sequence[Sequence[Placed]]
+    chart: Chart
+
+
+def live_workings(plan: Plan, typed: Cases | None) -> Workings:
+    solution = solve(plan.regression)
+    groups = [typed] if typed else []
+    if len(plan.design.rows.to_forecast):
+        # The notes name these rows, whether or not their X values allow a forecast.
+        with suppress(XlregError):
+            groups.append(cases_in_table(plan.design)[1])
+    ahead = forecasts(plan, solution, groups)
+    tables = [state_table(plan), *heading_tables(plan), *level_tables(plan), equation_table(plan)]
+    tables += [*solver_tables(plan, solution), *ahead.workings]
+    chart = ahead.chart or actual_chart(plan)
+    return Workings(ahead, [stack(tables), stack([row_workings(plan)])], chart)
+
+
+def live_steps(plan: Plan, workings: Workings, decimals: int | None) -> list[list[Block]]:
+    working = LiveWorking(plan.regression, plan.alpha, decimals, workings.forecasts.cases, plan)
+    return step_panels(working)
+
+
+@once_per_job
+def _plan(job: Job) -> Plan:
+    return Plan(job.model, job.request[CONFIDENCE])
+
+
+@once_per_job
+def _workings(job: Job) -> Workings:
+    return live_workings(_plan(job), typed_cases(job))
+
+
+def _summary_section(job: Job) -> Part:
+    return Part(
+        head=results.summary_blocks(_plan(job)),
+        lines=[live_equation(_plan(job))],
+        chart=_workings(job).chart,
+        inset=results.inset(_plan(job)),
+        workings=_workings(job).panels,
+    )
+
+
+def data_section(job: Job) -> Part:
+    return Part([HOW_IT_WORKS, data_table(_plan(job))])
+
+
+def _residuals_section(job: Job) -> Part:
+    return Part(by_row=[results.residual_table(_plan(job), job.request[STANDARDIZED])])
+
+
+def _plots_section(job: Job) -> Part:
+    return Part(list(results.plots(_plan(job), *wanted_plots(job))))
+
+
+def _probability_section(job: Job) -> Part:
+    return Part([results.probability_chart(_plan(job))], [results.probability_table(_plan(job))])
+
+
+def _forecasts_section(job: Job) -> Part:
+    return Part(_workings(job).forecasts.blocks)
+
+
+def _steps_section(job: Job) -> Part:
+    return Part(list(chain(*live_steps(_plan(job), _workings(job), job.request[DECIMALS]))))
+
+
+_FORMS: dict[Section, Callable[[Job], Part]] = {
+    SUMMARY: _summary_section,
+    DATA: data_section,
+    RESIDUAL_OUTPUT: _residuals_section,
+    PLOTS: _plots_section,
+    PROBABILITY_OUTPUT: _probability_section,
+    # A live sheet's data may change, and no check would follow it.
+    UNCHECKED: lambda job: Part(),
+    FORECASTS: _forecasts_section,
+    STEPS: _steps_section,
+}
+
+
+def live_form(section: Section, job: Job) -> Part:
+    """The section as formulas. One that has no such form is marked as fixed."""
+    return _FORMS[section](job) if section in _FORMS else _marked_fixed(section.build(job))
+
+
+def _marked_fixed(part: Part) -> Part:
+    """On a live sheet, it describes the data as it was when the report was made."""
+    blocks = [*part.by_row, *part.blocks, *filter(None, [part.chart])]
+    return Part(
+        [
+            replace(block, title=f"{block.title} (fixed)") if block.title else block
+            for block in blocks
+        ],
+        flags=[replace(flag, text=f"{flag.text} (fixed)") for flag in part.flags],
+    )

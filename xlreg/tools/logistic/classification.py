@@ -1,0 +1,296 @@
+"""The classification table, the ROC curve and lift: for the fitted rows and any held back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from xlreg.catalogue.converters import USUAL_CUTOFF, Cutoff
+from xlreg.design.outcome import Outcome
+from xlreg.extended import Floats
+from xlreg.model.fitted import FittedModel
+from xlreg.model.samples import PARTS, Sample, samples
+from xlreg.sheet import Block, Cell, Chart, Column, Flag, Placed, Series, Table, Text, stack
+from xlreg.stats.fit import ratio
+from xlreg.tools.logistic import outcome_of
+from xlreg.tools.logistic.fitting import probabilities
+from xlreg.tools.logistic.summary import logistic_function
+from xlreg.writing import glossary as g
+from xlreg.writing.chart_data import chart_data, chart_table
+from xlreg.writing.wording import percent
+
+# Rows with the same X must tie, and a probability of exactly 0.5 must reach that cut-off,
+# whatever the rounding.
+_PLACES = 10
+
+_TENTHS = np.arange(11) / 10
+
+
+@dataclass(frozen=True)
+class Classification:
+    """Numbers of rows. An event is a positive."""
+
+    true_positives: int
+    false_negatives: int
+    false_positives: int
+    true_negatives: int
+
+    @property
+    def events(self) -> int:
+        return self.true_positives + self.false_negatives
+
+    @property
+    def others(self) -> int:
+        return self.false_positives + self.true_negatives
+
+    @property
+    def count(self) -> int:
+        return self.events + self.others
+
+    @property
+    def accuracy(self) -> float:
+        return ratio(self.true_positives + self.true_negatives, self.count)
+
+    @property
+    def sensitivity(self) -> float:
+        return ratio(self.true_positives, self.events)
+
+    @property
+    def specificity(self) -> float:
+        return ratio(self.true_negatives, self.others)
+
+    @property
+    def precision(self) -> float:
+        return ratio(self.true_positives, self.true_positives + self.false_positives)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """From the top down, how many events and others reach each log odds. The first is infinite."""
+
+    log_odds: Floats
+    events: Floats
+    others: Floats
+
+    @property
+    def area(self) -> float:
+        """Under the ROC curve: the chance that an event outranks another row, a tie being half."""
+        pairs = np.diff(self.others) @ (self.events[1:] + self.events[:-1]) / 2
+        return ratio(float(pairs), float(self.events[-1] * self.others[-1]))
+
+    def gains(self, shares: Floats) -> Floats:
+        """The events among those top shares of the rows. Tied rows divide theirs evenly."""
+        rows = self.events + self.others
+        return np.asarray(np.interp(shares * rows[-1], rows, self.events))
+
+
+def is_called_event(log_odds: Floats, cutoff: float) -> np.ndarray:
+    return np.asarray(probabilities(log_odds) >= cutoff * (1 - 10.0**-_PLACES))
+
+
+def classification(y: Floats, log_odds: Floats, cutoff: float) -> Classification:
+    kinds = 2 * (y == 0) + ~is_called_event(log_odds, cutoff)
+    return Classification(*np.bincount(kinds, minlength=4).tolist())
+
+
+def ranking(y: Floats, log_odds: Floats) -> Ranking:
+    order = np.argsort(-log_odds)
+    ends = np.flatnonzero(np.diff(log_odds[order], append=-np.inf) < -(10.0**-_PLACES))
+    events = np.append(0.0, np.cumsum(y[order])[ends])
+    return Ranking(
+        np.append(np.inf, log_odds[order[ends]]), events, np.append(0, ends + 1) - events
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """The last of the `parts` is the one that the model is judged by."""
+
+    outcome: Outcome
+    parts: Sequence[Sample]
+    cutoff: float
+
+    @cached_property
+    def counts(self) -> list[Classification]:
+        return [classification(part.actual, part.predicted, self.cutoff) for part in self.parts]
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        return [ranking(part.actual, part.predicted) for part in self.parts]
+
+    @property
+    def names(self) -> Sequence[str]:
+        return PARTS if len(self.parts) > 1 else ["Fitted rows"]
+
+    @property
+    def rows(self) -> str:
+        return "holdout rows" if len(self.parts) > 1 else "rows"
+
+
+def judge(model: FittedModel, cutoff: float) -> Judged:
+    return Judged(outcome_of(model.design), samples(model), cutoff)
+
+
+def classification_tables(judged: Judged) -> Iterator[Table]:
+    event, other = judged.outcome.event, judged.outcome.other
+    for name, counts in zip(judged.names, judged.counts, strict=True):
+        called = (counts.true_positives, counts.false_positives)
+        passed = (counts.false_negatives, counts.true_negatives)
+        columns = [
+            Column(name, [f"Actual {event}", f"Actual {other}", "Total"], "label"),
+            Column(f"Predicted {event}", [*called, sum(called)], "count"),
+            Column(f"Predicted {other}", [*passed, sum(passed)], "count"),
+            Column("Total", [counts.events, counts.others, counts.count], "count"),
+        ]
+        yield Table(None, columns)
+    by_part = [
+        [
+            g.CUTOFF.row(judged.cutoff),
+            g.ACCURACY.row(counts.accuracy),
+            g.SENSITIVITY.row(counts.sensitivity),
+            g.SPECIFICITY.row(counts.specificity),
+            g.PRECISION.row(counts.precision),
+            g.ROC_AREA.row(ranked.area),
+        ]
+        for counts, ranked in zip(judged.counts, judged.rankings, strict=True)
+    ]
+    labels = [Cell(name, meaning=cell.meaning) for name, cell in by_part[0]]
+    figures = zip(judged.names, by_part, strict=True)
+    rates = [Column(name, [cell for _, cell in rows]) for name, rows in figures]
+    yield Table(None, [Column(None, labels, "label"), *rates])
+
+
+def classification_flag(judged: Judged) -> Flag:
+    right, (commoner, naive) = judged.counts[-1].accuracy, _naive(judged)
+    text = (
+        f"{percent(right)} of the {judged.rows} are classified correctly. Always predicting "
+        f"{commoner} gets {percent(naive)}."
+    )
+    return Flag("Note" if right > naive else "Caution", text)
+
+
+def _naive(judged: Judged) -> tuple[str, float]:
+    """The fitted rows' commoner outcome, and how often it is right in those that are judged."""
+    fitted, last = judged.counts[0], judged.counts[-1]
+    if fitted.events >= fitted.others:
+        return judged.outcome.event, last.events / last.count
+    return judged.outcome.other, last.others / last.count
+
+
+def classification_blocks(judged: Judged) -> Iterator[Block]:
+    event, other, counts = judged.outcome.event, judged.outcome.other, judged.counts[-1]
+    commoner, naive = _naive(judged)
+    rule = f"A row is predicted {event} when its probability is {judged.cutoff:.10g} or more."
+    yield Text("CLASSIFICATION", [rule])
+    yield from classification_tables(judged)
+    sentences = [
+        f"The model classifies {percent(counts.accuracy)} of the {judged.rows} correctly. Always "
+        f"predicting {commoner} would get {percent(naive)} right. The model finds "
+        f"{counts.true_positives:,} of the {counts.events:,} that are {event}, and wrongly picks "
+        f"{counts.false_positives:,} of the {counts.others:,} that are {other}. A lower cut-off "
+        "picks more of both."
+    ]
+    if counts.events and counts.others:
+        sentences.append(
+            f"Given one row that is {event} and one that is {other}, the model gives the first "
+            f"the higher probability {percent(judged.rankings[-1].area)} of the time. That is the "
+            "area under the ROC curve, and guessing scores 50%."
+        )
+    if len(judged.parts) == 1:
+        sentences.append(
+            "These rows were used to fit the model, which flatters it. To test it on rows that it "
+            "has not seen, set a holdout."
+        )
+    yield Text(None, sentences)
+
+
+def roc_table(ranked: Ranking) -> Table:
+    """A row for each different probability, after one in which no row is picked."""
+    columns = [
+        g.CUTOFF.column(probabilities(ranked.log_odds)),
+        g.FALSE_POSITIVE_RATE.column(ranked.others / ranked.others[-1]),
+        g.SENSITIVITY.column(ranked.events / ranked.events[-1]),
+    ]
+    return Table(None, columns)
+
+
+def lift_table(ranked: Ranking, title: str | None = None) -> Table:
+    found = ranked.gains(_TENTHS)
+    captured, events = found / ranked.events[-1], g.EVENTS_FOUND.column(found[1:])
+    columns = [
+        g.TOP_SHARE.column(_TENTHS[1:]),
+        replace(events, format="count") if np.allclose(found, found.round()) else events,
+        g.GAIN.column(captured[1:]),
+        g.LIFT.column(captured[1:] / _TENTHS[1:]),
+        g.DECILE_LIFT.column(np.diff(captured) * 10),
+    ]
+    return Table(title, columns)
+
+
+def lift_blocks(judged: Judged) -> Iterator[Block]:
+    ranked, event = judged.rankings[-1], judged.outcome.event
+    if not ranked.events[-1]:
+        return
+    yield lift_table(ranked, "LIFT")
+    share = float(ranked.gains(_TENTHS[2:3])[0] / ranked.events[-1])
+    sentence = (
+        f"The 20% of the {judged.rows} with the highest probabilities hold {percent(share)} of "
+        f"those that are {event}: {share / 0.2:.2f} times as many as 20% picked at random."
+    )
+    yield Text(None, [sentence])
+    series = []
+    for tone, name, each in _drawn(judged):
+        shares = g.TOP_SHARE.column((each.events + each.others) / (each.events + each.others)[-1])
+        data = chart_data([shares, g.GAIN.column(each.events / each.events[-1])])
+        series.append(Series(name, data, g.TOP_SHARE.key, g.GAIN.key, "line", tone))
+    x_title = "Share of the rows, highest probability first"
+    yield Chart("Lift Chart", x_title, f"Share of {event} found", [*series, _guessing()])
+
+
+def roc_chart(judged: Judged) -> Chart:
+    x, y = g.FALSE_POSITIVE_RATE, g.SENSITIVITY
+    series, title = [], ""
+    for tone, name, each in _drawn(judged):
+        table = roc_table(each)
+        data = chart_data([replace(table.column(axis.key), format="data") for axis in (x, y)])
+        series.append(Series(name, data, x.key, y.key, "line", tone))
+        title = f"ROC Curve ({'holdout ' * tone}area {each.area:.3f})"
+    return Chart(title, x.label, y.label, [*series, _guessing()])
+
+
+def _drawn(judged: Judged) -> Iterator[tuple[int, str, Ranking]]:
+    for tone, (name, each) in enumerate(zip(judged.names, judged.rankings, strict=True)):
+        if each.events[-1] and each.others[-1]:
+            yield tone, name, each
+
+
+def _guessing() -> Series:
+    ends = chart_table([Column("Guessing", [0.0, 1.0], "percent", key="ends")])
+    return Series("Guessing", ends, "ends", "ends", "dashes", 3)
+
+
+@logistic_function
+def REG_CLASSIFY(model: FittedModel, cutoff: Cutoff = USUAL_CUTOFF) -> list[Placed]:
+    """A logistic regression's classification table, with accuracy, sensitivity, specificity and
+    the area under the ROC curve. With a holdout, for both parts.
+
+    cutoff: The event is predicted where its probability is this or more. 0.5 by default.
+    """
+    return classified(model, cutoff)
+
+
+def classified(model: FittedModel, cutoff: float = USUAL_CUTOFF) -> list[Placed]:
+    return stack(classification_tables(judge(model, cutoff)))
+
+
+@logistic_function
+def REG_ROC(model: FittedModel) -> Table:
+    """The points of a logistic regression's ROC curve. With a holdout, for the rows held back."""
+    return roc_table(judge(model, USUAL_CUTOFF).rankings[-1])
+
+
+@logistic_function
+def REG_LIFT(model: FittedModel) -> Table:
+    """A logistic regression's lift, by tenths of the rows. With a holdout, for those held back."""
+    return lift_table(judge(model, USUAL_CUTOFF).rankings[-1])

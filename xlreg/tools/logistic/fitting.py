@@ -1,0 +1,309 @@
+"""Fits a two-valued Y by Newton's method, or says why no fit is the best."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlreg.design.design import Design
+from xlreg.design.terms import label
+from xlreg.errors import XlregError
+from xlreg.extended import Extended, Floats
+from xlreg.model.fitted import FittedModel
+from xlreg.phrases import listed
+from xlreg.progress import announce
+from xlreg.stats.fit import Fit, least_squares
+from xlreg.stats.projection import orthonormal_columns
+from xlreg.tools.logistic import outcome_of
+
+# Under separation, each of Newton's steps adds about 1 to the margin of the nearest row.
+_UNMOVED = 1e-6
+
+MOST_STEPS = 100
+# Steps in the log odds. The fit has converged below the first or, in a long table, the second.
+_CONVERGED, _CLOSE_ENOUGH = 1e-12, 1e-10
+# After many steps, this share of a row's log odds will do.
+_STILL = 1e-9
+# Below this, single precision has done what it can.
+_NEAR = 0.002
+# Below the first the information is as good as new, and below the second no step overshoots.
+_SLIGHT, _SAFE = 0.1, 1.5
+_WORST_CONDITION = 1e4
+# Sound data seldom takes this many steps, so only then is separation looked for.
+_USUAL_STEPS = 10
+# A step is about this times the one before, times the drift since the information was found.
+_CONTRACTION = 0.2
+# A long table starts from the fit to a sample of this many rows for each column.
+_SAMPLE_ROWS, _LEAST_THINNING = 256, 5
+# The exponential of more than this would overflow a double, or a single.
+_FURTHEST, _ROUGH_FURTHEST = 700.0, 80.0
+
+
+# Recognises data whose X tells the outcomes apart, so that no logistic fit is the best.
+#
+# The kinds are those of Albert and Anderson (1984).
+
+
+@dataclass(frozen=True, eq=False)
+class Separation:
+    """`certain` rows are predicted without error. `columns` are estimates that have no limit."""
+
+    certain: NDArray[np.bool_]
+    columns: list[int]
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.certain.all())
+
+
+def separation(x: Extended, frame: Fit, margins: Floats, moves: Floats) -> Separation | None:
+    """`margins` are the log odds of each row's own outcome, and `moves` their next change."""
+    if margins.min() > _UNMOVED:
+        return Separation(margins > 0, np.flatnonzero(frame.kept).tolist())
+    certain = moves > _UNMOVED
+    if moves.min() < -_UNMOVED or not certain.any() or margins[certain].min() <= _UNMOVED:
+        return None
+    # Some combination of X must be the same in all the other rows, and not merely close.
+    tied = np.flatnonzero(~certain)
+    lost = frame.kept & ~least_squares(x.rows(tied), margins[tied], frame.intercept).kept
+    return Separation(certain, np.flatnonzero(lost).tolist()) if lost.any() else None
+
+
+# Logistic regression, by Newton's method on X's orthonormal columns.
+#
+# A least-squares fit, the frame, gives those columns, so the size and origin of X cost no digits.
+# Where the rows' weights leave them far from orthonormal, a weighted fit gives new ones.
+
+
+@dataclass(frozen=True, eq=False)
+class _Point:
+    """The log odds are the frame's orthonormal columns times `place`.
+
+    A row's margin is the log odds of the outcome that it had, before the last step.
+    `root` times its transpose is the covariance of `place`, once that has converged. `drift` is
+    how far the log odds have moved since it was found.
+    """
+
+    frame: Fit
+    place: Floats
+    margins: Floats
+    root: Floats | None = None
+    drift: float = 0.0
+
+
+def logistic(x: Extended, y: Floats, intercept: bool = True) -> Fit | Separation | None:
+    """Fits the log odds that y is 1. None if that does not converge.
+
+    The fit's predictions are log odds. Its `unexplained` is the deviance, and its `explained` is
+    what X takes off the null deviance.
+    """
+    point = _solved(x, y, intercept, _CONVERGED)
+    if not isinstance(point, _Point):
+        return point
+    frame, events, deviance = point.frame, float(y.sum()), _deviance(point.margins)
+    counts = np.array([events, len(y) - events])
+    null = -2 * float(counts @ np.log(counts / len(y) if intercept else [0.5, 0.5]))
+    covariance = replace(frame.covariance, spread=1.0, df=math.inf, mixing=point.root)
+    estimates = covariance.factor @ point.place / covariance.units
+    estimates[0] = estimates[0] if intercept else 0.0
+    return Fit(
+        observations=len(y),
+        intercept=intercept,
+        kept=frame.kept,
+        estimates=estimates,
+        covariance=covariance,
+        y_scale=1.0,
+        explained=max(null - deviance, 0.0),
+        unexplained=deviance,
+        solution=frame.solution.predicting(point.place),
+    )
+
+
+def probabilities(log_odds: Floats) -> Floats:
+    shares: Floats = 1 / (1 + np.exp(np.minimum(-log_odds, _FURTHEST)))
+    return shares
+
+
+def _solved(x: Extended, y: Floats, intercept: bool, within: float) -> _Point | Separation | None:
+    """A long table starts from a sample's fit, and takes its first steps in single precision."""
+    # An odd stride does not fall into step with rows that alternate.
+    stride = len(y) // (_SAMPLE_ROWS * (x.high.shape[1] + 1)) | 1
+    if stride >= _LEAST_THINNING:
+        rows = np.arange(0, len(y), stride)
+        start = _solved(x.rows(rows), y[rows], intercept, _SLIGHT)
+        if isinstance(start, _Point) and start.root is not None and start.frame.kept[1:].all():
+            start = replace(start, root=start.root / math.sqrt(stride))
+            near = _newton(x, y, start, _NEAR, is_rough=True)
+            return _newton(x, y, near if isinstance(near, _Point) else start, _CLOSE_ENOUGH)
+    frame = least_squares(x, y, intercept)
+    start = _Point(frame, np.zeros(np.count_nonzero(frame.kept)), np.zeros(len(y)))
+    return _newton(x, y, start, within) if len(start.place) else start
+
+
+def _newton(
+    x: Extended, y: Floats, start: _Point, within: float, is_rough: bool = False
+) -> _Point | Separation | None:
+    """Ends when no row's log odds would move by more than `within`.
+
+    The information costs most, so it is kept until the log odds have drifted, and is found anew
+    for the step that is expected to be the last.
+    """
+    frame, place, root, drift = start.frame, start.place, start.root, start.drift
+    columns = orthonormal_columns(frame, x)
+    columns = columns.in_single_precision() if is_rough else columns
+    kind, expected = columns.matrix.dtype, math.inf
+    furthest, signs = _ROUGH_FURTHEST if is_rough else _FURTHEST, 2 * y.astype(kind) - 1
+    # A row's miss is y less its chance.
+    margins, (odds, misses) = signs * columns.times(place), np.empty((2, len(y)), kind)
+    for count in range(_USUAL_STEPS if is_rough else MOST_STEPS):
+        announce("Fitting", min(count / _USUAL_STEPS, 1))
+        np.exp(margins.clip(-furthest, furthest, out=odds), out=odds)
+        np.divide(signs, np.add(odds, 1, out=misses), out=misses)
+        # A far row's moves may stay too small to count as drift, and too large to be the last.
+        is_stale = drift > (_SAFE if is_rough else _SLIGHT) or count >= 2 * _USUAL_STEPS
+        if (is_fresh := is_stale or expected < within) or root is None:
+            roots = np.multiply(np.sqrt(odds, out=odds), misses, out=odds)
+            if (root := _inverse_root(columns.cross_products(roots))) is None:
+                if is_rough:
+                    return None
+                frame = least_squares(x, y, frame.intercept, roots**2)
+                if (frame.kept != start.frame.kept).any():
+                    return None
+                columns = orthonormal_columns(frame, x)
+                place, root = columns.along(roots**2 * signs * margins), np.eye(len(place))
+            drift = 0.0
+        step = root @ (columns.along(misses) @ root)
+        moves = columns.times(step)
+        moves *= signs
+        if not math.isfinite(change := float(max(moves.max(), -moves.min()))):
+            return None
+        if is_fresh and (change <= within or (count >= _USUAL_STEPS and _is_still(margins, moves))):
+            return _Point(frame, place + step, margins, root, change)
+        if count >= _USUAL_STEPS and (found := separation(x, frame, margins, moves)):
+            return found
+        if change > _SAFE:
+            share = _share_of_step(margins, moves)
+            step, moves = share * step, share * moves
+        place, drift = place + step, drift + change
+        margins += moves
+        expected = change * drift * _CONTRACTION
+    return None
+
+
+def _inverse_root(information: Floats) -> Floats | None:
+    """None if the columns are too far from orthonormal under those weights."""
+    if not np.isfinite(information).all():
+        return None
+    sizes, axes = np.linalg.eigh(information)
+    return axes / np.sqrt(sizes) if sizes[0] * _WORST_CONDITION > sizes[-1] else None
+
+
+def _is_still(margins: Floats, moves: Floats) -> bool:
+    """Where a row is far out, its log odds cannot be known to as many places."""
+    return bool((np.abs(moves) <= _STILL * np.maximum(np.abs(margins), 1)).all())
+
+
+def _deviance(margins: Floats) -> float:
+    return 2 * float(np.log(1 + np.exp(-np.abs(margins))).sum() - np.minimum(margins, 0).sum())
+
+
+def _share_of_step(margins: Floats, moves: Floats) -> float:
+    """Halves a step that would overshoot."""
+    share, limit = 1.0, _deviance(margins) * (1 + 1e-12)
+    while _deviance(margins + share * moves) > limit:
+        share /= 2
+    return share
+
+
+def logistic_fit(design: Design) -> Fit:
+    outcome = outcome_of(design)
+    if kind := design.settings.kind_not_in(["logistic", "holdout"]):
+        setting = "weights" if design.settings.weights else "errors"
+        raise XlregError(
+            f"{design.y_name} has two values and gets a logistic regression, which xlreg cannot "
+            f"combine with {kind.removeprefix('a model with ')}. Clear the {setting} setting, or "
+            "fit a Y of 0 and 1 by least squares."
+        )
+    if design.y.min() == design.y.max():
+        raise XlregError(
+            f"{design.y_name} is {outcome.event if design.y[0] else outcome.other} in every row "
+            "that the holdout leaves to fit. Hold back a share such as 25%, or mark the rows.",
+            "#NUM!",
+        )
+    result = logistic(design.x, design.y, design.intercept)
+    if isinstance(result, Separation):
+        raise XlregError(_separation_message(design, result), "#NUM!")
+    if result is None:
+        raise XlregError(
+            f"The logistic regression of {design.y_name} did not converge, so it has no "
+            f"coefficients. The X values may all but separate {outcome.event} from "
+            f"{outcome.other}, or one may be far from the rest. Check the data, or use fewer X.",
+            "#NUM!",
+        )
+    return result
+
+
+def _separation_message(design: Design, found: Separation) -> str:
+    outcome, kind = outcome_of(design), "Complete" if found.is_complete else "Quasi-complete"
+    ending = "The coefficients would grow without limit, so none are given."
+    if not found.is_complete and (level := _one_sided_level(design)):
+        return (
+            f"{kind} separation: {level}. {ending} Merge that level with another, leave its rows "
+            "or its column out, or add rows."
+        )
+    telling = _lone_column(design, found) or f"a combination of {_terms(design)}"
+    rows = f"{found.certain.sum():,} of the {len(design.y):,} rows"
+    return (
+        f"{kind} separation: {telling} tells {outcome.event} from {outcome.other} in "
+        f"{design.y_name} without error, in {'every row' if found.is_complete else rows}. {ending} "
+        "Leave out an X that gives the answer away, use fewer X, or add rows."
+    )
+
+
+def _terms(design: Design) -> str:
+    return listed(list(dict.fromkeys(label(column.term) for column in design.columns)))
+
+
+def _one_sided_level(design: Design) -> str | None:
+    outcome = outcome_of(design)
+    for source, category in design.categories.items():
+        codes = design.inputs.values[source].astype(np.intp)
+        rows, events = np.bincount(codes), np.bincount(codes, design.y)
+        for code, name in category.levels.items():
+            if events[code] in (0, rows[code]):
+                value = outcome.event if events[code] else outcome.other
+                which = f"all {rows[code]:,} rows" if rows[code] > 1 else "the one row"
+                return f"{design.y_name} is {value} in {which} where {category.name} is {name}"
+    return None
+
+
+def _lone_column(design: Design, found: Separation) -> str | None:
+    """A column whose values for the two outcomes do not overlap, but for ties if it is quasi."""
+    is_event = design.y == 1
+    for column, values in zip(design.columns, design.x.high.T, strict=True):
+        events, others = values[is_event], values[~is_event]
+        gap = max(events.min() - others.max(), others.min() - events.max())
+        if gap > 0 or (gap == 0 and not found.is_complete and np.ptp(values)):
+            return label(column.term)
+    return design.of_x[0].name if len(design.of_x) == 1 else None
+
+
+def deviance_without(model: FittedModel, places: Collection[int]) -> float:
+    """Of the model without the estimates at those places. NaN if that has no fit."""
+    design = model.design
+    others = [at - 1 for at in model.kept_slopes if at not in places]
+    smaller = logistic(design.x.columns(others), design.y, design.intercept) if others else None
+    return smaller.unexplained if isinstance(smaller, Fit) else math.nan
+
+
+def straight_model(model: FittedModel) -> FittedModel:
+    """The same X fitted by least squares, for what is said of X alone."""
+    design = model.design
+    return FittedModel(design, least_squares(design.x, design.y, design.intercept))
+
+
+def with_true_moments(model: FittedModel) -> FittedModel:
+    """For X's correlations, which a logistic fit may hold only for a sample. It cannot predict."""
+    return replace(model, fit=replace(model.fit, solution=straight_model(model).fit.solution))

@@ -1,0 +1,89 @@
+"""The forms that the report's sections take for a logistic regression."""
+
+from collections.abc import Callable, Sequence
+
+from xlreg.catalogue.request import CONFIDENCE
+from xlreg.catalogue.sections import Job, Part, Section
+from xlreg.phrases import listed
+from xlreg.settings import KINDS
+from xlreg.sheet import Text
+from xlreg.tools.checks import CHECKS
+from xlreg.tools.hypotheses import TESTS
+from xlreg.tools.logistic import CUTOFF, classification, probabilities
+from xlreg.tools.logistic.fitting import with_true_moments
+from xlreg.tools.logistic.goodness import check_blocks, size_flag
+from xlreg.tools.logistic.likelihood import hypothesis_blocks
+from xlreg.tools.logistic.probabilities import probability_blocks, residual_table
+from xlreg.tools.prediction import FORECASTS
+from xlreg.tools.prediction.new_x import typed_cases
+from xlreg.tools.regression.sections import CAUTIONS, RESIDUAL_OUTPUT
+from xlreg.writing.cautions import caution_flags
+
+
+def classification_section(job: Job) -> Part:
+    model, confidence = job.model, job.request[CONFIDENCE]
+    judged = classification.judge(model, job.request[CUTOFF])
+    curve = probabilities.s_curve(model, typed_cases(job), confidence)
+    roc = classification.roc_chart(judged)
+    blocks = [*classification.classification_blocks(judged), *([roc] if curve else [])]
+    flags = [classification.classification_flag(judged)]
+    if (size := size_flag(model)).level != "OK":
+        flags.insert(0, size)
+    return Part(
+        [*blocks, *classification.lift_blocks(judged)],
+        flags=flags,
+        chart=curve or roc,
+    )
+
+
+def _cautions(job: Job) -> Part:
+    return Part(flags=list(caution_flags(with_true_moments(job.model), job.request.alpha)))
+
+
+def _residuals(job: Job) -> Part:
+    return Part(by_row=[residual_table(job.model, job.request[CUTOFF])])
+
+
+def _probabilities(job: Job) -> Part:
+    request = job.request
+    blocks, flags = probability_blocks(
+        job.model, typed_cases(job), request[CONFIDENCE], request[CUTOFF]
+    )
+    return Part(blocks, flags=flags)
+
+
+def _tests(job: Job) -> Part:
+    return Part(list(hypothesis_blocks(job.model, job.request.alpha)))
+
+
+def _checks(job: Job) -> Part:
+    flags, blocks = check_blocks(job.model, job.request.alpha)
+    return Part(blocks, flags=flags)
+
+
+_FORMS: dict[Section, tuple[str, Callable[[Job], Part]]] = {
+    RESIDUAL_OUTPUT: (RESIDUAL_OUTPUT.title, _residuals),
+    CAUTIONS: (CAUTIONS.title, _cautions),
+    FORECASTS: ("PROBABILITIES", _probabilities),
+    TESTS: (TESTS.title, _tests),
+    CHECKS: ("CHECKS OF THE MODEL", _checks),
+}
+
+
+def logistic_forms(sections: Sequence[Section], job: Job) -> list[Section]:
+    """Each in its form for a logistic regression. Those that have none share one sentence."""
+    forms, labels = [], []
+    for section in sections:
+        if section in _FORMS:
+            title, build = _FORMS[section]
+            forms.append(Section(title, section.options, build, allows=KINDS))
+        elif section.why_not(job.model):
+            labels += [
+                option.label for option in section.options if job.request[option] != option.default
+            ]
+        else:
+            forms.append(section)
+    if labels:
+        text = Text("NOT SHOWN", [f"For least squares only: {listed(labels)}."])
+        forms.append(Section("NOT SHOWN", [], lambda job: Part([text]), allows=KINDS))
+    return forms

@@ -1,0 +1,178 @@
+"""A logistic regression's checks: enough events, goodness of fit, collinearity and odd rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlreg.extended import Extended, Floats
+from xlreg.model.fitted import FittedModel
+from xlreg.model.surface import term_groups
+from xlreg.phrases import listed
+from xlreg.sheet import Block, Column, Flag, Level, Table, Text
+from xlreg.stats import collinearity
+from xlreg.stats.distributions import chi_square_p_value
+from xlreg.stats.fit import Fit, prediction_errors
+from xlreg.stats.influence import LARGE_COOKS_D, LARGE_RESIDUAL, room
+from xlreg.tools.checks.collinearity import vif_table
+from xlreg.tools.logistic import outcome_of
+from xlreg.tools.logistic.fitting import probabilities, straight_model
+from xlreg.writing import glossary as g
+from xlreg.writing.cautions import COLLINEAR
+from xlreg.writing.chart_data import sheet_rows
+from xlreg.writing.wording import figure, p_equals
+
+_GROUPS = 10
+
+# The rule of Peduzzi and others (1996): this many of the rarer outcome for each X column.
+_EVENTS_PER_COLUMN = 10
+_MOST_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class RowInfluence:
+    """As R's hatvalues, rstandard and cooks.distance give them for a glm."""
+
+    leverage: Floats
+    standardized: Floats
+    cooks_d: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Groups of rows from the lowest probabilities up, with their events and those expected."""
+
+    rows: Floats
+    observed: Floats
+    expected: Floats
+
+    @property
+    def df(self) -> int:
+        return len(self.rows) - 2
+
+    @property
+    def statistic(self) -> float:
+        """Hosmer and Lemeshow's."""
+        variances = self.expected * (1 - self.expected / self.rows)
+        misses = (self.observed - self.expected) ** 2
+        return float((misses / np.maximum(variances, 1e-15)).sum())
+
+    @property
+    def p_value(self) -> float:
+        return chi_square_p_value(self.statistic, self.df)
+
+
+def deviance_residuals(y: Floats, log_odds: Floats) -> Floats:
+    signs = 2 * y - 1
+    residuals: Floats = signs * np.sqrt(2 * np.logaddexp(0, -signs * log_odds))
+    return residuals
+
+
+def row_influence(fit: Fit, x: Extended, y: Floats, log_odds: Floats) -> RowInfluence:
+    leverage = probabilities(log_odds) * probabilities(-log_odds) * prediction_errors(fit, x) ** 2
+    free, pearson_squares = room(leverage), np.exp((1 - 2 * y) * log_odds)
+    return RowInfluence(
+        leverage=leverage,
+        standardized=deviance_residuals(y, log_odds) / np.sqrt(free),
+        cooks_d=pearson_squares * leverage / (free**2 * np.count_nonzero(fit.kept)),
+    )
+
+
+def calibration(y: Floats, log_odds: Floats) -> Calibration:
+    """The groups are cut at the deciles of the probabilities, so tied rows stay together."""
+    chances = probabilities(log_odds)
+    cuts = np.unique(np.quantile(chances, np.arange(1, _GROUPS) / _GROUPS))
+    groups = np.searchsorted(cuts * (1 + 1e-12), chances)
+    totals = np.array([np.bincount(groups, each) for each in (np.ones(len(y)), y, chances)])
+    return Calibration(*totals[:, totals[0] > 0])
+
+
+def size_flag(model: FittedModel) -> Flag:
+    y, outcome, columns = model.design.y, outcome_of(model.design), model.fit.df_regression
+    count, name = min((int(y.sum()), outcome.event), (int(len(y) - y.sum()), outcome.other))
+    rows = f"{count:,} row{'s have' if count > 1 else ' has'} {model.design.y_name} = {name}"
+    if count >= (wanted := _EVENTS_PER_COLUMN * columns):
+        return Flag("OK", f"{rows}, which is 10 or more for each X column.")
+    return Flag("Caution", f"Only {rows}. With under {wanted:,}, p-values are rough.")
+
+
+def check_blocks(model: FittedModel, alpha: float) -> tuple[list[Flag], list[Block]]:
+    """What the first screen says, and the blocks with every verdict and its figures."""
+    design, straight = model.design, straight_model(model)
+    groups = calibration(design.y, model.predicted)
+    rows = row_influence(model.fit, design.x, design.y, model.predicted)
+    flags = [size_flag(model), _fit_flag(model, groups, alpha), _influence_flag(model, rows)]
+    blocks: list[Block] = [_calibration_table(groups), *_unusual_rows(model, rows)]
+    if model.fit.df_regression > 1 and design.intercept:
+        flags.append(_collinearity_flag(straight))
+        blocks.append(Table("VIF OF THE X COLUMNS", vif_table(straight).columns))
+    advice = (
+        "A model needs about 10 rows of the rarer outcome for each X column. If the fit is poor, "
+        "try a square, a log or a product of the X. Check an influential row for a mistake, and "
+        "see whether the conclusions hold without it. The rows must also be independent of one "
+        "another, which these checks cannot tell."
+    )
+    faults = [flag for flag in flags if flag.level == "Caution"]
+    level: Level = "OK" if all(flag.level == "OK" for flag in flags) else "Note"
+    shown = faults or [Flag(level, "The checks of the model found no fault.")]
+    return shown, [Text("CHECKS OF THE MODEL", [*flags, advice]), *blocks]
+
+
+def _fit_flag(model: FittedModel, groups: Calibration, alpha: float) -> Flag:
+    # With no more kinds of row than coefficients, each group is fitted exactly.
+    if groups.df < 1 or np.allclose(groups.observed, groups.expected):
+        return Flag("Note", "There are too few different X values to test the goodness of fit.")
+    result = f"Hosmer-Lemeshow {figure(groups.statistic)}, {p_equals(groups.p_value)}"
+    if groups.p_value < alpha:
+        return Flag("Caution", f"The probabilities fit poorly ({result}).")
+    return Flag("OK", f"No sign of a poor fit ({result}).")
+
+
+def _calibration_table(groups: Calibration) -> Table:
+    columns = [
+        Column("Group", np.arange(len(groups.rows)) + 1, "count"),
+        g.OBSERVATIONS.column(groups.rows),
+        Column("Mean probability", groups.expected / groups.rows),
+        g.EVENTS.column(groups.observed),
+        Column("Expected events", groups.expected, "statistic"),
+    ]
+    return Table(f"HOSMER-LEMESHOW GROUPS ({max(groups.df, 0)} df)", columns)
+
+
+def _influence_flag(model: FittedModel, rows: RowInfluence) -> Flag:
+    if not len(found := np.flatnonzero(rows.cooks_d > LARGE_COOKS_D)):
+        return Flag("OK", "No one row has much influence on the fit.")
+    where = model.design.table.name_rows(model.design.rows.fitted[found])
+    return Flag("Caution", f"The fit depends heavily on {where} (Cook's D above 1).")
+
+
+def _unusual_rows(model: FittedModel, rows: RowInfluence) -> Iterator[Block]:
+    design = model.design
+    odd = (np.abs(rows.standardized) > LARGE_RESIDUAL) | (rows.cooks_d > LARGE_COOKS_D)
+    if not len(found := np.flatnonzero(odd)):
+        return
+    shown = np.sort(found[np.argsort(-rows.cooks_d[found])[:_MOST_ROWS]])
+    outcome = outcome_of(design)
+    actual = [outcome.event if each else outcome.other for each in design.y[shown]]
+    columns = [
+        Column(design.table.row_word.title(), sheet_rows(model)[shown], "count"),
+        Column(design.y_name, actual, "data"),
+        g.PROBABILITY.column(probabilities(model.predicted[shown]), y=outcome.event),
+        g.STANDARD_DEVIANCE_RESIDUAL.column(rows.standardized[shown]),
+        g.LEVERAGE.column(rows.leverage[shown]),
+        g.COOKS_D.column(rows.cooks_d[shown]),
+    ]
+    some = f": THE {len(shown)} MOST INFLUENTIAL OF {len(found):,}" * (len(found) > len(shown))
+    yield Table(f"UNUSUAL ROWS{some}", columns)
+
+
+def _collinearity_flag(straight: FittedModel) -> Flag:
+    """A square overlaps its base, and a dummy its fellows, by construction: that is no fault."""
+    term_group_of = {at: n for n, each in enumerate(term_groups(straight)) for at in each.formulas}
+    sources = [frozenset({term_group_of.get(at)}) for at in range(1, len(straight.names))]
+    factors = collinearity.outside_inflation(straight.fit, sources)
+    if high := [straight.names[at + 1] for at in np.flatnonzero(factors > collinearity.HIGH_VIF)]:
+        return Flag(
+            "Caution", f"The VIF is above 10 for {listed(high, most=3)} (collinearity).", COLLINEAR
+        )
+    return Flag("OK", "No X is highly collinear with the others.")

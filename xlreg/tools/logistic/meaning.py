@@ -1,0 +1,124 @@
+"""A logistic regression in plain sentences. A coefficient is read as a change in the odds."""
+
+import math
+from collections.abc import Iterator
+
+from xlreg.model.fitted import FittedModel
+from xlreg.model.surface import Factor, is_yes_or_no, term_groups
+from xlreg.stats.fit import ratio
+from xlreg.stats.inference import likelihood_ratio_test, r_square
+from xlreg.tools.explain.explanation import ASSOCIATION
+from xlreg.tools.explain.readings import Curve, Effect, Gap, Slope
+from xlreg.tools.explain.slopes import Writer, round_step, value_of
+from xlreg.tools.logistic import outcome_of
+from xlreg.tools.logistic.fitting import with_true_moments
+from xlreg.writing.cautions import rivals
+from xlreg.writing.equation import equation
+from xlreg.writing.wording import figure, p_equals, percent
+
+# Beyond this an odds ratio would mean nothing to a reader.
+_LARGEST_LOG = 20
+_MANY_UNITS = 100
+
+
+def explanation(model: FittedModel, alpha: float) -> list[str]:
+    every = term_groups(model)
+    writer = _OddsWriter(model, alpha, len(every) > 1, rivals(with_true_moments(model), alpha))
+    return [
+        equation(model),
+        *_fit_sentences(model, alpha),
+        *(sentence for term_group in every for sentence in writer.term_group(term_group)),
+        *_midpoint(model),
+        "An odds ratio is not a ratio of probabilities: the same step in X moves the probability "
+        "most where it is near 50%.",
+        ASSOCIATION,
+    ]
+
+
+def _fit_sentences(model: FittedModel, alpha: float) -> Iterator[str]:
+    fit, design, event = model.fit, model.design, outcome_of(model.design).event
+    yield (
+        f"{design.y_name} is {event} in {percent(float(design.y.mean()))} of the fitted rows, and "
+        "the model gives each row's probability of that, p. The odds are p / (1 - p), so p is "
+        "1 / (1 + EXP(-log odds))."
+    )
+    test = likelihood_ratio_test(fit.explained, fit.df_regression, alpha)
+    yield (
+        f"The model is {'' if test.rejects else 'not '}statistically significant at the "
+        f"{alpha:.10g} level (chi-square = {figure(test.statistic)}, {p_equals(test.p_value)})."
+        + " Chance alone could give a fit like this."
+        * (not test.rejects)
+    )
+    yield (
+        f"McFadden's R Square is {r_square(fit):.3f}: the model's deviance is lower by that share "
+        "than with no X. It cannot be compared with the R Square of least squares."
+    )
+
+
+def _midpoint(model: FittedModel) -> Iterator[str]:
+    if not model.is_simple or model.design.categories:
+        return
+    (at,) = model.kept_slopes
+    estimates, values = model.fit.estimates, model.design.x.high[:, at - 1]
+    middle = ratio(-float(estimates[0]), float(estimates[at]))
+    if values.min() < middle < values.max() and not is_yes_or_no(values):
+        own = Factor(model.design.columns[at - 1].term, model.names[at], values, {})
+        where = value_of(model.design, own, middle)
+        yield f"The probability is 50% where {model.names[at]} is {where}."
+
+
+def _times(log_ratio: float) -> str:
+    """ "multiplied by 1.25 (25% higher)"."""
+    if abs(log_ratio) > _LARGEST_LOG:
+        return f"multiplied by EXP({figure(log_ratio)})"
+    if not (change := math.expm1(log_ratio)):
+        return "unchanged"
+    digits = min(12, max(3, 2 - math.floor(math.log10(abs(change))))) + (change > 0)
+    size = f"{figure(100 * abs(change), 3)}% {'higher' if change > 0 else 'lower'}"
+    return f"multiplied by {figure(math.exp(log_ratio), digits)} ({size})"
+
+
+class _OddsWriter(Writer):
+    @property
+    def subject(self) -> str:
+        design = self.regression.design
+        return f"the odds that {design.y_name} is {outcome_of(design).event}"
+
+    def slope(self, reading: Slope) -> str:
+        factor, amount = reading.factor, reading.effect.amount
+        words, step = self.step(factor)
+        # An odds ratio for one dollar of income is too near 1 to tell a reader anything.
+        more = round_step(self.regression.design, factor)
+        larger = f" For {figure(more)} extra units, they are {_times(amount * more)}."
+        return (
+            f"{self.opening(reading.at)} are {_times(amount * step)} {words}"
+            f"{self.verdict(reading.effect)}.{larger * (more >= _MANY_UNITS)}"
+            f"{self.comparison('odds ratio', reading)}"
+        )
+
+    def gap(self, reading: Gap) -> str:
+        factor = reading.factor
+        return (
+            f"{self.opening(reading.at)} are {_times(reading.effect.amount)} where {factor.name} "
+            f"is {factor.levels[reading.level]} rather than {next(iter(factor.levels.values()))}"
+            f"{self.verdict(reading.effect)}.{self.comparison('odds ratio', reading)}"
+        )
+
+    def curve(self, curve: Curve) -> str:
+        factor = curve.factor
+        if curve.bend.amount and factor.values.min() < curve.turn < factor.values.max():
+            before, after = ("fall", "rise") if curve.bend.amount > 0 else ("rise", "fall")
+            turn = self.value(factor, curve.turn)
+            shape = f"{before} until {factor.name} is {turn}, and then {after}"
+        else:
+            shape = f"{'rise' if curve.slope > 0 else 'fall'} across the data"
+        return (
+            f"The log odds are a curve in {factor.name}{self.verdict(curve.bend)}, so there is no "
+            f"single odds ratio. {self.opening()} {shape}."
+        )
+
+    def crossing(self, effect: Effect) -> str:
+        return (
+            f"Each of those two odds ratios is itself {_times(effect.amount)} for each "
+            f"extra unit of the other variable{self.verdict(effect)}."
+        )

@@ -1,0 +1,147 @@
+"""Predicted probabilities: for new cases, for the fitted rows, and as the S-curve."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from xlreg.catalogue.converters import Confidence, Range
+from xlreg.extended import Floats
+from xlreg.model.fitted import FittedModel
+from xlreg.sheet import Block, Chart, Column, Flag, Series, Table, Text, Value, plain_cells
+from xlreg.stats.fit import predictions
+from xlreg.stats.prediction import forecasts
+from xlreg.tools.logistic import outcome_of
+from xlreg.tools.logistic.classification import is_called_event
+from xlreg.tools.logistic.fitting import probabilities
+from xlreg.tools.logistic.goodness import deviance_residuals
+from xlreg.tools.logistic.summary import logistic_function
+from xlreg.tools.prediction.cases import Cases, cases_on_curve
+from xlreg.tools.prediction.forecasts import (
+    Caution,
+    case_groups,
+    case_namer,
+    case_tables,
+    distance_cautions,
+    outside_column,
+)
+from xlreg.tools.prediction.intervals import distance, for_every_case
+from xlreg.tools.prediction.new_x import cases_from_range
+from xlreg.writing import glossary as g
+from xlreg.writing.chart_data import chart_data, chart_title, observed_data, sheet_rows
+from xlreg.writing.dates import input_format
+from xlreg.writing.wording import level
+
+
+def case_probabilities(model: FittedModel, cases: Cases) -> Floats:
+    return for_every_case(cases, probabilities(predictions(model.fit, cases.x)))
+
+
+def probability_columns(model: FittedModel, cases: Cases, confidence: float) -> list[Column]:
+    """The limits are those of the log odds, so they stay between 0 and 1."""
+    found = forecasts(model.fit, cases.x, confidence)
+    names = {"y": outcome_of(model.design).event, "level": level(confidence)}
+    return [
+        statistic.column(for_every_case(cases, probabilities(log_odds)), **names)
+        for statistic, log_odds in (
+            (g.PROBABILITY, found.forecast),
+            (g.PROBABILITY_LOWER, found.mean_lower),
+            (g.PROBABILITY_UPPER, found.mean_upper),
+        )
+    ]
+
+
+def _called(model: FittedModel, log_odds: Floats, cutoff: float) -> Column:
+    names = _names(model, is_called_event(log_odds, cutoff))
+    cells = [None if gap else name for name, gap in zip(names, np.isnan(log_odds), strict=True)]
+    return g.PREDICTED_OUTCOME.column(cells)
+
+
+def _names(model: FittedModel, is_event: np.ndarray) -> Sequence[Value]:
+    outcome = outcome_of(model.design)
+    return [outcome.event if each else outcome.other for each in is_event.tolist()]
+
+
+def probability_blocks(
+    model: FittedModel, typed: Cases | None, confidence: float, cutoff: float
+) -> tuple[list[Block], list[Flag]]:
+    """For the typed cases, and for the data's own rows that have X but no Y."""
+    groups, unknown = case_groups(model.design, typed, "PROBABILITIES")
+    blocks: list[Block] = []
+    cautions: list[Caution] = []
+    for title, numbers, cases in groups:
+        far = distance(model, cases)
+        names = list(map(str, plain_cells(numbers)))
+        which = case_namer(cases, str(numbers.heading).lower(), names)
+        cautions += distance_cautions(model, far, which)
+        results = [
+            *probability_columns(model, cases, confidence),
+            _called(model, for_every_case(cases, predictions(model.fit, cases.x)), cutoff),
+            outside_column(model, cases, far),
+        ]
+        blocks += case_tables(model.design, title, numbers, cases, results)
+    limits = "The limits are the confidence interval for the probability, not for one outcome."
+    text: list[str | Flag] = [limits] if groups else []
+    if text := [*text, *(full for _, full in cautions), *unknown]:
+        blocks.append(Text(None, text))
+    return blocks, [short for short, _ in cautions]
+
+
+def residual_table(model: FittedModel, cutoff: float) -> Table:
+    design, chances = model.design, probabilities(model.predicted)
+    columns = [
+        g.OBSERVATION.column(design.rows.fitted + 1),
+        Column(design.y_name, _names(model, design.y), "data"),
+        g.PROBABILITY.column(chances, y=outcome_of(design).event),
+        _called(model, model.predicted, cutoff),
+        g.RESIDUALS.column(design.y - chances),
+        g.DEVIANCE_RESIDUAL.column(deviance_residuals(design.y, model.predicted)),
+    ]
+    return Table("RESIDUAL OUTPUT", columns, gap=1)
+
+
+def s_curve(model: FittedModel, typed: Cases | None, confidence: float) -> Chart | None:
+    """With one numeric X: the outcomes as 0 and 1, the curve, its limits and the typed cases."""
+    design, event = model.design, outcome_of(model.design).event
+    if len(design.of_x) != 1 or design.categories:
+        return None
+    (source,) = design.of_x
+    new = typed.values[source][typed.complete] if typed else np.empty(0)
+    if not (grid := cases_on_curve(design, new)):
+        return None
+
+    def across(values: Floats) -> Column:
+        return Column(source.name, values, input_format(design, source), key="x")
+
+    seen = [across(design.inputs.values[source]), Column(design.y_name, design.y, "data", key="y")]
+    points, rows = observed_data(seen, sheet_rows(model))
+    curve = chart_data([across(grid.values[source]), *probability_columns(model, grid, confidence)])
+    series = [
+        Series(f"Actual (1 is {event})", points, "x", "y", rows=rows),
+        Series("Fitted", curve, "x", g.PROBABILITY.key, "line", 1),
+        *(
+            Series(f"{level(confidence)}% limits", curve, "x", limit.key, "dashes", 1)
+            for limit in (g.PROBABILITY_LOWER, g.PROBABILITY_UPPER)
+        ),
+    ]
+    if typed:
+        chances = g.PROBABILITY.column(case_probabilities(model, typed)[typed.complete], y=event)
+        marked = chart_data([across(new), chances])
+        series.append(Series("New cases", marked, "x", g.PROBABILITY.key, "highlight", 2))
+    title = chart_title(f"Probability That {design.y_name} Is {event}", points, len(design.y))
+    return Chart(title, source.name, "Probability", series)
+
+
+@logistic_function
+def REG_PROBABILITY(
+    model: FittedModel, new_x: Range, confidence: Confidence | None = None
+) -> float | list[list[float]] | Table:
+    """The probability of the event for each row of new_x, by logistic regression.
+
+    confidence: A confidence level, such as 95, for a table with each probability's limits.
+    """
+    cases = cases_from_range(model.design, new_x)
+    if confidence:
+        columns = probability_columns(model, cases, confidence)
+        return Table(None, [*columns, outside_column(model, cases)])
+    values: list[float] = case_probabilities(model, cases).tolist()
+    return values[0] if len(values) == 1 else [[value] for value in values]

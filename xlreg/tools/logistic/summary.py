@@ -1,0 +1,106 @@
+"""The block at the head of a logistic regression's report."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from xlreg.catalogue.converters import USUAL_CONFIDENCE, Confidence
+from xlreg.catalogue.functions import cell_function
+from xlreg.extended import Floats
+from xlreg.model.fitted import INTERCEPT, FittedModel
+from xlreg.settings import KINDS
+from xlreg.sheet import Block, Column, Placed, Table, Text, Value
+from xlreg.stats import inference
+from xlreg.stats.distributions import chi_square_p_value
+from xlreg.stats.fit import Fit
+from xlreg.tools.logistic import outcome_of
+from xlreg.tools.regression.notes import holdout_notes, summary_with_notes
+from xlreg.writing import glossary as g
+from xlreg.writing.wording import level
+
+# The exponential of more than this is beyond Excel's numbers.
+_LARGEST_LOG = 700
+
+logistic_function = cell_function(allows=KINDS, always_on=["logistic"])
+
+
+def logistic_criteria(fit: Fit) -> tuple[float, float]:
+    """AIC and BIC, of a fit whose `unexplained` is its deviance."""
+    size = fit.observations - fit.df_residual
+    return fit.unexplained + 2 * size, fit.unexplained + math.log(fit.observations) * size
+
+
+def summary_blocks(regression: FittedModel, confidence: float) -> Sequence[Block]:
+    return [
+        Text("LOGISTIC REGRESSION"),
+        _statistics_table(regression),
+        _deviance_table(regression),
+        coefficient_table(regression, confidence),
+    ]
+
+
+def _statistics_table(regression: FittedModel) -> Table:
+    fit = regression.fit
+    deviance, (aic, bic) = fit.unexplained, logistic_criteria(fit)
+    rows = [
+        g.EVENT.row(outcome_of(regression.design).event),
+        g.OBSERVATIONS.row(fit.observations),
+        g.EVENTS.row(int(regression.design.y.sum())),
+        g.MCFADDEN.row(inference.r_square(fit)),
+        g.LOG_LIKELIHOOD.row(-deviance / 2),
+        g.DEVIANCE.row(deviance),
+        g.LOGISTIC_AIC.row(aic),
+        g.LOGISTIC_BIC.row(bic),
+    ]
+    return g.label_table("Regression Statistics", rows)
+
+
+def _deviance_table(regression: FittedModel) -> Table:
+    fit = regression.fit
+    columns = [
+        Column(None, ["Regression", "Residual", "Total (null)"], "label"),
+        g.DF.column([fit.df_regression, fit.df_residual, fit.df_total]),
+        g.DEVIANCE.column([fit.explained, fit.unexplained, fit.explained + fit.unexplained]),
+        g.CHI_SQUARE.column([fit.explained, None, None]),
+        g.P_VALUE.column([chi_square_p_value(fit.explained, fit.df_regression), None, None]),
+    ]
+    return Table("Likelihood-Ratio Test", columns)
+
+
+def coefficient_table(
+    regression: FittedModel, confidence: float, heading: str | None = None
+) -> Table:
+    table, percent = inference.coefficients(regression.fit, confidence), level(confidence)
+    names = [INTERCEPT, *(column.heading for column in regression.design.columns)]
+    columns = [
+        Column(heading, names, "label"),
+        g.COEFFICIENTS.column(table.estimate.tolist()),
+        g.COEFFICIENT_ERROR.column(table.std_error.tolist()),
+        g.Z_STAT.column(table.t_stat.tolist()),
+        g.P_VALUE.column(table.p_value.tolist()),
+        g.ODDS_RATIO.column(_odds(table.estimate)),
+        g.ODDS_LOWER.column(_odds(table.lower), level=percent),
+        g.ODDS_UPPER.column(_odds(table.upper), level=percent),
+    ]
+    return Table(None, columns)
+
+
+def _odds(logs: Floats) -> list[Value]:
+    """Empty where the odds are too far from 1 to be written, as at X = 0 when X is a date."""
+    return [None if abs(each) > _LARGEST_LOG else math.exp(each) for each in logs.tolist()]
+
+
+@logistic_function
+def REG_LOGISTIC(model: FittedModel, confidence: Confidence = USUAL_CONFIDENCE) -> list[Placed]:
+    """The summary of a logistic regression, for a Y with two values: the likelihood-ratio test,
+    and each coefficient with z, p and its odds ratio."""
+    return summary_with_notes(model, confidence)
+
+
+def logistic_notes(model: FittedModel) -> Iterator[str]:
+    design, outcome = model.design, outcome_of(model.design)
+    yield (
+        f"The event is that {design.y_name} is {outcome.event}, not {outcome.other}. A "
+        "coefficient is a change in the log odds of that event. An odds ratio and its "
+        "limits are EXP of the coefficient and of its limits (Wald's)."
+    )
+    yield from holdout_notes(model)

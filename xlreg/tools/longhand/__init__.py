@@ -1,0 +1,24 @@
+"""A regression worked by hand, from one table of formulas."""
+
+from xlreg.catalogue.converters import Decimals
+from xlreg.catalogue.options import Option, tick
+from xlreg.catalogue.sections import Section
+from xlreg.loading import on_demand
+
+SHOW_STEPS = tick("steps", "Extra sections", "Show the steps", "Work a simple regression longhand.")
+DECIMALS: Option[int | None] = Option(
+    "decimals",
+    Decimals,
+    None,
+    "Extra sections",
+    "Round steps to decimals",
+    "Round each longhand step to this many decimals, as textbooks do.",
+)
+
+
+STEPS = Section(
+    "STEPS",
+    [SHOW_STEPS, DECIMALS],
+    on_demand("xlreg.tools.longhand.steps:steps_section"),
+    allows=["holdout"],
+)

@@ -1,0 +1,253 @@
+"""Both chapters' routes to the line, each step as formula, numbers and result."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from xlreg.catalogue.converters import Decimals, Range
+from xlreg.catalogue.functions import cell_function
+from xlreg.catalogue.sections import Job, Part
+from xlreg.model.fitted import FittedModel
+from xlreg.phrases import counted
+from xlreg.sheet import Block, Cell, Column, Format, Placed, Table, Text, Value, stack
+from xlreg.stats.inference import USUAL_ALPHA
+from xlreg.tools.longhand import DECIMALS
+from xlreg.tools.longhand.formulas import (
+    QUANTITIES,
+    algebra,
+    by_hand,
+    is_for_case,
+    names_in,
+    substituted,
+    symbol,
+    worked_out,
+)
+from xlreg.tools.prediction.cases import Cases
+from xlreg.tools.prediction.new_x import cases_from_range, typed_cases
+from xlreg.writing import glossary as g
+from xlreg.writing.wording import figure
+
+TITLE = "THE STEPS"
+DIGITS = 7
+_MOST_ROWS, _FIRST_ROWS, _MOST_FORECASTS, _MOST_INTERVALS = 100, 10, 10, 2
+_SUMS_OF_SQUARES = ("sst", "sse", "ssr", "r_square", "adjusted", "mse", "s")
+_F_TEST = ("msr", "f", "critical_f", "p")
+_INTERVALS = (
+    *("distance", "mean_margin", "mean_lower", "mean_upper"),
+    *("case_margin", "case_lower", "case_upper"),
+)
+_TWO_ERRORS = (
+    "Excel and most books mean s, √(SSE / (n − 2)), by the standard error of estimate. Chapter 9's "
+    "SEest comes to √(SSE / (n − 1)), and is a little smaller."
+)
+_TO_THE_MEAN = (
+    "Unless r is 1 or −1, an X that is 2 SDs from its mean predicts a Y that is less than 2 SDs "
+    "from its mean."
+)
+_SECTIONS = (
+    ("MEANS AND STANDARD DEVIATIONS", ("mean_x", "mean_y", "sd_x", "sd_y"), ""),
+    ("THE LINE FROM r", ("r", "critical_t", "critical_r", "b", "a", "seest", "forecast"), ""),
+    ("REGRESSION TO THE MEAN", ("low_x", "low_y", "low_forecast", "low_z"), _TO_THE_MEAN),
+    ("THE LINE FROM DEVIATIONS", ("b1", "b0", "deviations_forecast"), ""),
+    ("HOW WELL IT FITS", _SUMS_OF_SQUARES, _TWO_ERRORS),
+    ("TESTS", (*_F_TEST, "t"), ""),
+    ("CONFIDENCE AND PREDICTION INTERVALS", _INTERVALS, ""),
+)
+_SECTIONS_FOR_SEVERAL = (
+    ("HOW WELL IT FITS", ("mean_y", *_SUMS_OF_SQUARES), ""),
+    ("TESTS", _F_TEST, ""),
+)
+_TABLES = {
+    "DEVIATIONS": ("x", "y", "dx", "dy", "dx2", "dy2", "dxdy"),
+    "Z SCORES": ("x", "y", "zx", "zy", "zxzy"),
+    "SUMS OF SQUARES": ("y", "fitted", "error", "dy2", "error2", "gain2"),
+}
+# On paper one wide table takes half the room of two.
+_PRINTED_TABLES = {
+    "DEVIATIONS AND Z SCORES": tuple(dict.fromkeys(_TABLES["DEVIATIONS"] + _TABLES["Z SCORES"])),
+    "SUMS OF SQUARES": _TABLES["SUMS OF SQUARES"],
+}
+_SUMMED = {f"SUM([{name}])": name for table in _TABLES.values() for name in table}
+SUM_OF = {_SUMMED[each.formula]: name for name, each in QUANTITIES.items() if each.is_sum}
+_SHARED_BY_CASES = {
+    part
+    for name in filter(is_for_case, QUANTITIES)
+    for part in names_in(QUANTITIES[name].formula)
+    if not is_for_case(part)
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A step. `case` says which X a forecast is for."""
+
+    name: str
+    case: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    """The values of a regression's steps. Subclasses may give the cells formulas."""
+
+    regression: FittedModel
+    alpha: float
+    decimals: int | None
+    cases: Cases | None
+
+    @cached_property
+    def is_simple(self) -> bool:
+        return self.regression.is_simple
+
+    @cached_property
+    def new_x(self) -> list[float]:
+        if not (self.cases and self.is_simple):
+            return []
+        values: list[float] = self._x(self.cases.x.high)[:_MOST_FORECASTS].tolist()
+        return values
+
+    def _x(self, matrix: Any) -> Any:
+        return matrix[:, self.regression.kept_slopes[0] - 1]
+
+    @cached_property
+    def exact(self) -> Callable[[str], Any]:
+        regression, fit = self.regression, self.regression.fit
+        columns = {"x": self._x(regression.design.x.high), "y": regression.design.y}
+        columns |= {"fitted": regression.predicted, "error": regression.residuals}
+        counts = {"n": fit.observations, "k": fit.df_regression, "df": fit.df_residual}
+        return worked_out(columns | counts | {"alpha": self.alpha})
+
+    @cached_property
+    def _book(self) -> Callable[[str], Any]:
+        sums = [name for name, each in QUANTITIES.items() if each.is_sum]
+        unrounded = {name: self.exact(name) for name in (*sums, "n", "k", "df", "alpha")}
+        return worked_out(unrounded, self.decimals)
+
+    def values(self, line: Line, rounds: bool) -> Callable[[str], Any]:
+        value = self._book if rounds else self.exact
+        if line.case is None:
+            return value
+        givens = {name: value(name) for name in _SHARED_BY_CASES}
+        return worked_out(
+            givens | {"new_x": self.new_x[line.case]}, self.decimals if rounds else None
+        )
+
+    def result(self, line: Line, rounds: bool) -> Cell:
+        quantity = QUANTITIES[line.name]
+        is_short = rounds and self.decimals is not None and quantity.is_rounded
+        return Cell(self.values(line, rounds)(line.name), "data" if is_short else quantity.format)
+
+    def numbers(self, line: Line) -> Cell:
+        quantity, value = QUANTITIES[line.name], self.values(line, True)
+        if quantity.is_sum:
+            return Cell("from the table of sums of squares")
+        return Cell(substituted(by_hand(quantity.formula), lambda n: self.written(n, value(n))))
+
+    def digits(self, name: str) -> int:
+        """A step that has been rounded, and an X that was typed, are written in full."""
+        is_rounded = name in QUANTITIES and QUANTITIES[name].is_rounded
+        return 15 if name == "new_x" or (is_rounded and self.decimals is not None) else DIGITS
+
+    def written(self, name: str, value: float) -> str:
+        text = figure(value, self.digits(name)).replace(",", "")
+        return f"({text})" if value < 0 else text
+
+    def row_tables(self, title: str, names: Sequence[str]) -> list[Block]:
+        count = self.regression.fit.observations
+        shown = count if count <= _MOST_ROWS else _FIRST_ROWS
+        numbers: list[Value] = (self.regression.design.rows.fitted[:shown] + 1).tolist()
+        last = "Sum" if shown == count else f"Sum of all {count:,}"
+        columns = [g.OBSERVATION.column([*numbers, last])]
+        for name in names:
+            total = self.exact(SUM_OF[name]) if name in SUM_OF else None
+            cells = [*self.exact(name)[:shown].tolist(), total]
+            columns.append(Column(symbol(name), cells, column_format(name)))
+        return [Table(title if shown == count else f"{title}, FIRST {shown} ROWS", columns)]
+
+    def key(self) -> str:
+        regression = self.regression
+        x = f"X is {regression.names[regression.kept_slopes[0]]} and " * self.is_simple
+        return f"{x}Y is {regression.design.y_name}. "
+
+
+def column_format(name: str) -> Format:
+    return "data" if name in ("x", "y") else "number"
+
+
+def step_panels(working: Working, is_printed: bool = True) -> list[list[Block]]:
+    """The steps, and the tables whose sums they use."""
+    if not working.regression.fit.intercept:
+        return [
+            [Text(TITLE, ["The longhand formulas need an intercept. Untick Constant is Zero."])]
+        ]
+    wanted = list((_PRINTED_TABLES if is_printed else _TABLES).items())[
+        0 if working.is_simple else -1 :
+    ]
+    panels = [working.row_tables(*each) for each in wanted]
+    if stack(panels[0])[-1].bottom < 2 * _MOST_ROWS:
+        panels = [[table for panel in panels for table in panel]]
+    return [list(_steps(working)), *panels]
+
+
+def _steps(working: Working) -> Iterator[Block]:
+    width = 4 + (working.decimals is not None)
+    yield Text(TITLE, list(_introduction(working)), width)
+    for title, names, remark in _SECTIONS if working.is_simple else _SECTIONS_FOR_SEVERAL:
+        cases = range(len(working.new_x))[: _MOST_INTERVALS if names is _INTERVALS else None]
+        lines = [Line(name) for name in names if not is_for_case(name)]
+        lines += [Line(name, case) for case in cases for name in names if is_for_case(name)]
+        if not lines:
+            continue
+        columns = [
+            Column("Step", [QUANTITIES[line.name].label for line in lines], "label"),
+            Column("Formula", [algebra(line.name) for line in lines], "label"),
+            Column("Numbers", [working.numbers(line) for line in lines], "label"),
+            Column("Result", [working.result(line, True) for line in lines]),
+        ]
+        if working.decimals is not None:
+            columns.append(Column("Unrounded", [working.result(line, False) for line in lines]))
+        yield Table(title, columns)
+        if remark:
+            yield Text(None, [remark], width)
+
+
+def _introduction(working: Working) -> Iterator[str]:
+    yield (
+        f"{working.key()}n is the number of rows, k the number of X columns, df = n − k − 1, "
+        "and Ŷ is the predicted Y. The sums (Σ) come from the tables that follow the steps."
+    )
+    if not working.is_simple:
+        yield (
+            "With several X columns the coefficients need matrix algebra, so the steps start from "
+            "the predicted values."
+        )
+    if working.is_simple and len(working.new_x) > _MOST_INTERVALS:
+        yield (
+            f"Up to {_MOST_FORECASTS} forecasts are worked, and the intervals of the first "
+            f"{_MOST_INTERVALS}."
+        )
+    if working.decimals is not None:
+        yield (
+            f"Each result is rounded to {counted(working.decimals, 'decimal')} "
+            "before the next step uses it, as in a textbook; the tables and their sums are not. "
+            "That is why Result can differ from Unrounded, which is what Excel gives."
+        )
+
+
+@cell_function(with_arguments=(), allows=["holdout"])
+def REG_STEPS(
+    regression: FittedModel, decimals: Decimals | None = None, new_x: Range | None = None
+) -> list[Placed]:
+    """The regression worked longhand: each step as formula, numbers and result, with its tables.
+
+    decimals: Rounds each step to this many decimals before the next, as a textbook does.
+    """
+    cases = None if new_x is None else cases_from_range(regression.design, new_x)
+    panels = step_panels(Working(regression, USUAL_ALPHA, decimals, cases), is_printed=False)
+    return stack(block for panel in panels for block in panel)
+
+
+def steps_section(job: Job) -> Part:
+    working = Working(job.model, job.request.alpha, job.request[DECIMALS], typed_cases(job))
+    return Part(list(chain(*step_panels(working))))

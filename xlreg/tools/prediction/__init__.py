@@ -1,0 +1,40 @@
+"""Forecasts from a regression: for typed X values, rows with no Y, and the periods ahead."""
+
+from xlreg.catalogue.converters import Texts
+from xlreg.catalogue.options import Option
+from xlreg.catalogue.request import AHEAD
+from xlreg.catalogue.sections import Job, Part, Section
+from xlreg.loading import on_demand
+from xlreg.settings import LEAST_SQUARES
+from xlreg.tools.explain import EXPLAIN
+
+PREDICT: Option[Texts] = Option(
+    "predict",
+    Texts,
+    (),
+    "Model",
+    "X values to predict",
+    "X values to forecast from, such as: Size=1900, Age=10; Size=2000, Age=5",
+)
+
+
+_forecasts_section = on_demand("xlreg.tools.prediction.charts:forecasts_section")
+
+
+def _forecasts(job: Job) -> Part:
+    request, design = job.request, job.model.design
+    if request[PREDICT] or len(design.rows.to_forecast) or design.is_in_time or request[EXPLAIN]:
+        part: Part = _forecasts_section(job)
+        return part
+    return Part()
+
+
+FORECASTS = Section(
+    "FORECASTS", [PREDICT], _forecasts, wanted=lambda job: True, allows=LEAST_SQUARES
+)
+FORECASTS_AHEAD = Section(
+    "FORECASTS AHEAD",
+    [AHEAD],
+    on_demand("xlreg.tools.prediction.ahead:ahead_section"),
+    allows=LEAST_SQUARES,
+)

@@ -1,0 +1,102 @@
+"""New X values, coded as the fitted rows were."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from xlreg.data.cells import Content, Floats, Indices, Mask
+from xlreg.data.table import Field
+from xlreg.design.coding import model_matrix
+from xlreg.design.design import Design
+from xlreg.design.evaluation import Inputs
+from xlreg.design.terms import Input
+from xlreg.errors import XlregError
+from xlreg.extended import Extended
+
+if TYPE_CHECKING:
+    from xlreg.tools.prediction.placing import Steps
+
+_CURVE_POINTS = 41
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """`x` has a row for each case that is `complete`. `given` are the user's own cells.
+
+    Cases in time have `steps`. One that needs a forecast of an earlier Y is not yet complete.
+    `unused` are columns that came only because each case is laid out as a row of the data.
+    """
+
+    values: Mapping[Input, Floats]
+    complete: Mask
+    x: Extended
+    given: Mapping[Input, Field] = field(default_factory=dict)
+    steps: "Steps | None" = None
+    unused: tuple[str, ...] = ()
+
+    def inputs(self, rows: Indices) -> Inputs:
+        return _inputs(self.values, self.given, rows)
+
+    @property
+    def possible(self) -> Mask:
+        """The cases that have a forecast, now or once the earlier ones are made."""
+        return self.steps.reach[: len(self.complete)] >= 0 if self.steps else self.complete
+
+
+def cases_of(
+    design: Design, values: Mapping[Input, Floats], given: Mapping[Input, Field] | None = None
+) -> Cases:
+    """`values` are numbers and level codes, with NaN for a gap."""
+    complete = np.asarray(~np.isnan([values[source] for source in design.of_x]).any(axis=0))
+    rows = np.flatnonzero(complete)
+    # A column that only the response reads is of use if every case has it.
+    values = {s: v for s, v in values.items() if not np.isnan(v[rows]).any()}
+    x = model_matrix(design.columns, _inputs(values, given or {}, rows))
+    return Cases(values, complete, x, given or {})
+
+
+def cases_at(steps: "Steps", count: int, given: Mapping[Input, Field] | None = None) -> Cases:
+    """The first steps are the cases."""
+    is_possible = steps.reach[:count] >= 0
+    values = {source: each[:count] for source, each in steps.values.items()}
+    usable = {source: np.where(is_possible, each, np.nan) for source, each in values.items()}
+    return replace(cases_of(steps.places.history.design, usable, given), values=values, steps=steps)
+
+
+def _inputs(values: Mapping[Input, Floats], given: Mapping[Input, Field], rows: Indices) -> Inputs:
+    def cell(source: Input, index: int) -> str:
+        row = int(rows[index])
+        return given[source].cell(row) if source in given else f"forecast {row + 1}"
+
+    return Inputs({source: each[rows] for source, each in values.items()}, len(rows), cell)
+
+
+def cases_on_curve(design: Design, new: Floats) -> Cases | None:
+    """Even steps of a model's one X, across the data and `new`. None if the curve has a break."""
+    (source,) = design.of_x
+    x = design.inputs.values[source]
+    grid = np.linspace(new.min(initial=x.min()), new.max(initial=x.max()), _CURVE_POINTS)
+    try:
+        return cases_of(design, {source: grid})
+    except XlregError:  # As 1/X has at 0.
+        return None
+
+
+def beyond_the_data(design: Design, cases: Cases, sources: Iterable[Input]) -> Mask:
+    """Which of the complete cases have one of those inputs outside its fitted values."""
+    outside = np.zeros(len(cases.x.high), dtype=bool)
+    for source in sources:
+        if source not in design.categories:
+            fitted, new = design.inputs.values[source], cases.values[source][cases.complete]
+            outside |= (new < fitted.min()) | (new > fitted.max())
+    return outside
+
+
+def shown_values(design: Design, source: Input, values: Floats) -> Floats | list[Content]:
+    """An input's values as the user knows them: a category's by name."""
+    if source not in design.categories:
+        return values
+    levels = design.categories[source].levels
+    return [levels.get(code) for code in values.tolist()]

@@ -1,0 +1,102 @@
+"""The main chart, and the ToolPak's plots."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from xlreg.data.cells import Indices
+from xlreg.model.fitted import FittedModel
+from xlreg.sheet import Chart, Column, Series, Table
+from xlreg.stats.fit import predictions
+from xlreg.tools.prediction.cases import cases_on_curve
+from xlreg.writing import glossary as g
+from xlreg.writing.chart_data import chart_data, chart_title, drawn_rows, observed_data, sheet_rows
+from xlreg.writing.dates import input_format, term_format
+
+
+def fitted_columns(regression: FittedModel) -> list[Column]:
+    """Y, its predicted values and the residuals."""
+    y = regression.design.y_name
+    return [
+        Column(y, regression.design.y, "data", key="y"),
+        g.PREDICTED.column(regression.predicted, y=y),
+        g.RESIDUALS.column(regression.residuals),
+    ]
+
+
+def x_columns(regression: FittedModel) -> list[Column]:
+    """Those that were kept, with the keys x0, x1 and so on by their places in the design."""
+    design, x = regression.design, regression.design.x.high
+    return [
+        Column(
+            regression.names[at],
+            x[:, at - 1],
+            term_format(design, design.columns[at - 1].term),
+            key=f"x{at - 1}",
+        )
+        for at in regression.kept_slopes
+    ]
+
+
+def main_chart(regression: FittedModel) -> Chart:
+    """The fitted line or curve for one X, and otherwise Y against its predicted values."""
+    design, count = regression.design, regression.fit.observations
+    y, predicted, _ = fitted_columns(regression)
+    has_one_x = len(design.of_x) == 1 and not design.categories
+    if not (curve := has_one_x and cases_on_curve(design, np.empty(0))):
+        data, rows = observed_data([predicted, y], sheet_rows(regression))
+        ends = np.array([regression.predicted.min(), regression.predicted.max()])
+        chart = actual_chart(data, chart_data([replace(predicted, cells=ends)]), rows)
+        return replace(chart, title=chart_title(chart.title, data, count))
+    (source,) = design.of_x
+    x = Column(source.name, design.inputs.values[source], input_format(design, source), key="x")
+    data, rows = observed_data([x, y], sheet_rows(regression))
+    along = replace(x, cells=curve.values[source])
+    line = chart_data([along, replace(predicted, cells=predictions(regression.fit, curve.x))])
+    series = [
+        Series(design.y_name, data, "x", "y", rows=rows),
+        Series(str(predicted.heading), line, "x", g.PREDICTED.key, "line", 1),
+    ]
+    title = f"Fitted {'Line' if _is_straight(line) else 'Curve'}"
+    return Chart(chart_title(title, data, count), source.name, design.y_name, series)
+
+
+def _is_straight(line: Table) -> bool:
+    y = np.asarray(line.column(g.PREDICTED.key).cells)
+    return bool(np.abs(np.diff(y, 2)).max() <= 1e-9 * np.abs(y).max())
+
+
+def actual_chart(data: Table, ends: Table, rows: Indices | None = None) -> Chart:
+    """`ends` has the lowest and highest predicted value, between which Y equals it on a line."""
+    predicted = g.PREDICTED.key
+    series = [
+        Series("Actual", data, predicted, "y", rows=rows),
+        Series("Actual = predicted", ends, predicted, predicted, "line", 1),
+    ]
+    x_title, y_title = (str(data.column(key).heading) for key in (predicted, "y"))
+    return Chart("Actual Against Predicted", x_title, y_title, series)
+
+
+def toolpak_plots(regression: FittedModel, residual: bool, line_fit: bool) -> Iterator[Chart]:
+    y, count, x = regression.design.y_name, regression.fit.observations, x_columns(regression)
+    data, rows = observed_data([*fitted_columns(regression), *x], sheet_rows(regression))
+    names = {str(each.key): str(each.heading) for each in x}
+    for key, name in names.items() if residual else ():
+        series = [Series(g.RESIDUALS.label, data, key, g.RESIDUALS.key, rows=rows)]
+        title = chart_title(f"{name} Residual Plot", data, count)
+        yield Chart(title, name, g.RESIDUALS.label, series)
+    for key, name in names.items() if line_fit else ():
+        predicted = Series(g.PREDICTED.label.format(y=y), data, key, g.PREDICTED.key, tone=1)
+        series = [Series(y, data, key, "y", rows=rows), predicted]
+        yield Chart(chart_title(f"{name} Line Fit Plot", data, count), name, y, series)
+
+
+def probability_plot(table: Table, rows: Indices | None = None) -> Chart:
+    """`rows` are the numbers on the user's sheet of the table's rows."""
+    data, y = chart_data(table.columns, table), str(table.column("y").heading)
+    drawn = None if rows is None else rows[drawn_rows(table.columns)]
+    title = chart_title("Normal Probability Plot", data, table.length)
+    return Chart(
+        title, "Sample Percentile", y, [Series(y, data, g.PERCENTILE.key, "y", rows=drawn)]
+    )

@@ -1,0 +1,114 @@
+"""The sections that every report has, and those that the ToolPak's dialog offers too."""
+
+from xlreg.catalogue.options import tick
+from xlreg.catalogue.request import CONFIDENCE
+from xlreg.catalogue.sections import Job, Part, Section
+from xlreg.settings import KINDS, LEAST_SQUARES
+from xlreg.sheet import Text
+from xlreg.tools.regression import plots, toolpak
+from xlreg.tools.regression.notes import deciding_flags, fit_notes, kind_flags
+from xlreg.writing.cautions import caution_flags
+from xlreg.writing.chart_data import sheet_rows
+from xlreg.writing.equation import equation
+from xlreg.writing.reading import design_reading, source_note
+
+RESIDUALS = tick("residuals", "Residuals", "Residuals", "List each row's prediction and residual.")
+STANDARDIZED = tick(
+    "standardized_residuals",
+    "Residuals",
+    "Standardized Residuals",
+    "Add each residual divided by the residuals' SD.",
+)
+RESIDUAL_PLOTS = tick(
+    "residual_plots", "Residuals", "Residual Plots", "Plot residuals against each X."
+)
+LINE_FIT_PLOTS = tick(
+    "line_fit_plots", "Residuals", "Line Fit Plots", "Plot Y and predicted Y against each X."
+)
+NORMAL_PROBABILITY = tick(
+    "normal_probability",
+    "Normal Probability",
+    "Normal Probability Plots",
+    "List and plot the percentiles of Y.",
+)
+
+
+def _residuals(job: Job) -> Part:
+    return Part(by_row=[toolpak.residual_table(job.model, job.request[STANDARDIZED])])
+
+
+def wanted_plots(job: Job) -> tuple[bool, bool]:
+    return job.request[RESIDUAL_PLOTS], job.request[LINE_FIT_PLOTS]
+
+
+def _plots(job: Job) -> Part:
+    return Part(list(plots.toolpak_plots(job.model, *wanted_plots(job))))
+
+
+def _probability(job: Job) -> Part:
+    table = toolpak.probability_table(job.model)
+    rows = sheet_rows(job.model)[job.model.design.y.argsort(kind="stable")]
+    return Part([plots.probability_plot(table, rows)], [table])
+
+
+RESIDUAL_OUTPUT = Section(
+    "RESIDUAL OUTPUT",
+    [RESIDUALS, STANDARDIZED],
+    _residuals,
+    # As in the ToolPak, the plots bring the table with them.
+    wanted=lambda job: any((job.request[RESIDUALS], job.request[STANDARDIZED], *wanted_plots(job))),
+    allows=LEAST_SQUARES,
+)
+PLOTS = Section("PLOTS", [RESIDUAL_PLOTS, LINE_FIT_PLOTS], _plots, allows=LEAST_SQUARES)
+PROBABILITY_OUTPUT = Section(
+    "PROBABILITY OUTPUT",
+    [NORMAL_PROBABILITY],
+    _probability,
+    allows=LEAST_SQUARES,
+)
+
+
+def _summary(job: Job) -> Part:
+    head = job.model.kind.summary(job.model, job.request[CONFIDENCE])
+    return Part(head=head, lines=[equation(job.model)])
+
+
+SUMMARY = Section(
+    "SUMMARY OUTPUT",
+    [],
+    _summary,
+    wanted=lambda job: True,
+    allows=KINDS,
+)
+
+
+def _notes(job: Job) -> Part:
+    source = source_note(job.model.design, job.request.source)
+    return Part(
+        [Text(NOTES.title, [*fit_notes(job.model), source])],
+        flags=design_reading(job.model.design).flags,
+    )
+
+
+NOTES = Section("NOTES", [], _notes, wanted=lambda job: True, allows=KINDS)
+
+
+def _flags(job: Job) -> Part:
+    return Part(flags=list(kind_flags(job.model)))
+
+
+KIND = Section("KIND OF FIT", [], _flags, wanted=lambda job: True, allows=KINDS)
+
+
+def _cautions(job: Job) -> Part:
+    return Part(flags=list(caution_flags(job.model, job.request.alpha)))
+
+
+CAUTIONS = Section("CAUTIONS", [], _cautions, wanted=lambda job: True, allows=KINDS)
+
+
+def _deciding(job: Job) -> Part:
+    return Part(flags=deciding_flags(job.model))
+
+
+DECIDING_ROW = Section("DECIDING ROW", [], _deciding, wanted=lambda job: True, allows=LEAST_SQUARES)

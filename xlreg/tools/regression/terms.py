@@ -1,0 +1,37 @@
+"""The cell functions that show a model's own terms: its equation and its columns."""
+
+from typing import Any
+
+import numpy as np
+
+from xlreg.catalogue.converters import Range
+from xlreg.catalogue.functions import cell_function
+from xlreg.data.tidying import table_of_x
+from xlreg.design.design import design_of_x
+from xlreg.model.fitted import FittedModel
+from xlreg.settings import KINDS, Settings
+from xlreg.sheet import Column, Table
+from xlreg.writing.equation import equation
+
+
+@cell_function(allows=KINDS)
+def REG_EQUATION(regression: FittedModel) -> str:
+    """The fitted equation, in the data's own names."""
+    return equation(regression)
+
+
+@cell_function(with_arguments=["terms"], allows=KINDS)
+def REG_TERMS(known_x: Range, settings: Settings) -> Table:
+    """The columns that the model really uses: dummies, squares, logs. A row that is left out is
+    blank."""
+    design = design_of_x(table_of_x(known_x, settings), settings)
+    first, fitted_rows = design.table.x[0], design.rows.fitted
+    places = fitted_rows if first.rows is None else first.rows[fitted_rows]
+    matrix: Any = design.x.high
+    if len(places) < len(first.strip):
+        matrix = np.full((len(first.strip), len(design.columns)), None)
+        matrix[places] = design.x.high
+    cells = matrix.T if matrix.dtype == float else matrix.T.tolist()
+    return Table(
+        None, [Column(c.heading, each) for c, each in zip(design.columns, cells, strict=True)]
+    )

@@ -1,0 +1,95 @@
+"""The regression report: the ToolPak's block, and then each section that is asked for."""
+
+from xlreg.catalogue.options import SETTINGS
+from xlreg.catalogue.reports import Report
+from xlreg.catalogue.request import CONFIDENCE, Request
+from xlreg.catalogue.sections import Job, Part, Section
+from xlreg.design.design import build_design
+from xlreg.model.fitted import fit_design
+from xlreg.progress import announce
+from xlreg.render.layout import lay_out
+from xlreg.sheet import Chapter, Overview, Sheet, Text
+from xlreg.tools.checks import CHECKS, UNCHECKED
+from xlreg.tools.describe import DESCRIPTION
+from xlreg.tools.explain import MEANING
+from xlreg.tools.holdout import HOLDOUT
+from xlreg.tools.hypotheses import TESTS
+from xlreg.tools.live import DATA, LIVE, check_live, live_form
+from xlreg.tools.logistic import CLASSIFICATION
+from xlreg.tools.longhand import STEPS
+from xlreg.tools.prediction import FORECASTS, FORECASTS_AHEAD
+from xlreg.tools.regression.plots import main_chart
+from xlreg.tools.regression.sections import (
+    CAUTIONS,
+    DECIDING_ROW,
+    KIND,
+    NOTES,
+    PLOTS,
+    PROBABILITY_OUTPUT,
+    RESIDUAL_OUTPUT,
+    SUMMARY,
+)
+
+SECTIONS = (
+    SUMMARY,
+    DATA,
+    NOTES,
+    DECIDING_ROW,
+    KIND,
+    RESIDUAL_OUTPUT,
+    PLOTS,
+    PROBABILITY_OUTPUT,
+    CAUTIONS,
+    UNCHECKED,
+    MEANING,
+    CLASSIFICATION,
+    HOLDOUT,
+    FORECASTS,
+    FORECASTS_AHEAD,
+    TESTS,
+    STEPS,
+    CHECKS,
+    DESCRIPTION,
+)
+
+
+def _sheet(request: Request) -> Sheet:
+    design = build_design(request.table, request.settings)
+    if request[LIVE]:
+        check_live(design)
+    announce("Fitting")
+    job = Job(request, fit_design(design))
+    wanted = [section for section in SECTIONS if section.is_wanted(job)]
+    wanted = job.model.kind.section_forms(wanted, job)
+    parts = [(section.title, _part(section, job)) for section in wanted]
+    whole = sum((part for _, part in parts), Part())
+    return lay_out(
+        REGRESSION.title,
+        Chapter(whole.head[0].title or SUMMARY.title, whole.head),
+        Overview(whole.lines, whole.flags, whole.chart or main_chart(job.model)),
+        [Chapter(title, [*part.by_row, *part.blocks]) for title, part in parts],
+        whole.by_row,
+        whole.inset,
+        whole.workings,
+    )
+
+
+def _part(section: Section, job: Job) -> Part:
+    if reason := section.why_not(job.model):
+        return Part([Text(section.title, [reason])])
+    return live_form(section, job) if job.request[LIVE] else section.build(job)
+
+
+REGRESSION = Report(
+    "report",
+    "Regression",
+    "Fit a regression and write its report, laid out as Data Analysis does.",
+    [
+        *SETTINGS.values(),
+        CONFIDENCE,
+        *(option for section in SECTIONS for option in section.options),
+        LIVE,
+    ],
+    _sheet,
+    [option for section in SECTIONS for option in section.options if option.kind == "tick"],
+)

@@ -1,0 +1,47 @@
+"""The Choose Model report."""
+
+from typing import Annotated, Literal
+
+from xlreg.catalogue.converters import Alpha, Whole
+from xlreg.catalogue.options import Option, settings_for
+from xlreg.catalogue.reports import Report
+from xlreg.loading import on_demand
+
+SearchMethod = Literal["subsets", "forward", "backward", "stepwise"]
+
+METHOD: Option[SearchMethod] = Option(
+    "method", SearchMethod, "subsets", "Search", "Method", "How to search."
+)
+ENTER = Option(
+    "enter",
+    Alpha,
+    Alpha(0.05),
+    "Search",
+    "P-value to enter",
+    "A term enters with a p-value below this.",
+)
+REMOVE = Option(
+    "remove",
+    Alpha,
+    Alpha(0.10),
+    "Search",
+    "P-value to remove",
+    "A term leaves with a p-value above this.",
+)
+EACH: Option[int] = Option(
+    "each",
+    Annotated[int, Whole(1, 10)],
+    1,
+    "Search",
+    "Models of each size",
+    "How many of the best subsets of each size to list.",
+)
+
+
+SELECTION = Report(
+    "select",
+    "Choose Model",
+    "Find which X columns to keep, by best subsets or step by step.",
+    [*settings_for(), METHOD, EACH, ENTER, REMOVE],
+    on_demand("xlreg.tools.selection.choice:selection_sheet"),
+)

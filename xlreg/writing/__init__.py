@@ -1,0 +1,1 @@
+"""The words, labels and charts that several tools share."""

@@ -1,0 +1,99 @@
+"""What can mislead the reader of a fit's coefficients, found without testing its residuals."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlreg.data.names import folded
+from xlreg.design.terms import Variable
+from xlreg.extended import Floats
+from xlreg.model.fitted import FittedModel
+from xlreg.model.surface import term_groups
+from xlreg.phrases import listed
+from xlreg.sheet import Flag
+from xlreg.stats.collinearity import NOTABLE_VIF
+from xlreg.stats.fit import moments
+from xlreg.stats.inference import coefficients, f_test
+from xlreg.writing.wording import correlation, p_equals
+
+# Two columns this close give each other a VIF that calls for caution.
+_CLOSE_R = (1 - 1 / NOTABLE_VIF) ** 0.5
+_CYCLES, _MOST_CODES = (4, 7, 12), 12
+_CODE_HEADING = re.compile(
+    r"(?:quarter|qtr|month|season|weekday|day of (?:the )?week|region|location|store|branch|type"
+    r"|category|brand|shift)(?:[ _]?(?:no|number|#|id|code))?"
+)
+
+# What more than one section may warn of.
+COLLINEAR, REDUNDANT, YES_OR_NO = "collinear", "redundant", "yes or no"
+
+
+@dataclass(frozen=True)
+class Rival:
+    """The column, by its place among the estimates, that another cannot be told from."""
+
+    at: int
+    r: float
+
+
+def rivals(model: FittedModel, alpha: float) -> dict[int, Rival]:
+    """For each slope that is not significant, an unrelated X that moves closely with its own."""
+    kept = model.kept_slopes
+    if len(kept) < 2:
+        return {}
+    p_values = coefficients(model.fit, 1 - alpha).p_value
+    if not (weak := [at for at in kept if p_values[at] >= alpha]):
+        return {}
+    r = np.pad(np.nan_to_num(moments(model.fit).correlations[:-1, :-1]), (1, 0))
+    r[:, ~model.fit.kept] = 0
+    np.fill_diagonal(r, 0)
+    if np.abs(r[weak]).max() < _CLOSE_R:
+        return {}
+    for term_group in term_groups(model):
+        r[np.ix_(list(term_group.formulas), list(term_group.formulas))] = 0
+    nearest = {at: int(np.abs(r[at]).argmax()) for at in weak}
+    return {at: Rival(n, float(r[at, n])) for at, n in nearest.items() if abs(r[at, n]) >= _CLOSE_R}
+
+
+def coded_columns(model: FittedModel) -> Iterator[tuple[int, int]]:
+    """Each X fitted as an amount that looks like seasons or codes, with its highest value."""
+    for at in model.kept_slopes:
+        column, values = model.design.columns[at - 1], model.design.x.high[:, at - 1]
+        if isinstance(column.term, Variable) and not column.levels and (top := _codes(values)):
+            steps = np.diff(values) % top
+            cycles = top in _CYCLES and ((steps == 1).all() or (steps == top - 1).all())
+            if cycles or _CODE_HEADING.fullmatch(folded(column.name)):
+                yield at, top
+
+
+def _codes(values: Floats) -> int:
+    """The highest of codes from 1 that come round again; 0 for other values."""
+    if not (1 <= values[0] <= _MOST_CODES and values[0] % 1 == 0):
+        return 0
+    top = values.max()
+    are_codes = 3 <= top <= _MOST_CODES and 1.5 * top <= len(values) and values.min() == 1
+    return int(top) if are_codes and len(np.unique(values)) == top and not (values % 1).any() else 0
+
+
+def caution_flags(regression: FittedModel, alpha: float) -> Iterator[Flag]:
+    names, test = regression.names, f_test(regression.fit, alpha)
+    if test.rejects is False:
+        yield Flag("Caution", f"The model is not significant ({p_equals(test.p_value)}).")
+    if not regression.fit.kept[1:].all():
+        yield Flag("Caution", redundancy(regression), REDUNDANT)
+    pairs = {tuple(sorted((at, each.at))): each.r for at, each in rivals(regression, alpha).items()}
+    if pairs:
+        (first, second), r = max(pairs.items(), key=lambda pair: abs(pair[1]))
+        text = f"{names[first]} and {names[second]} are hard to tell apart (r = {correlation(r)})."
+        yield Flag("Caution", text + " So are other X." * (len(pairs) > 1), COLLINEAR)
+    for at, top in coded_columns(regression):
+        yield Flag(
+            "Caution", f"{names[at]} (1 to {top}) may be a category: try DUMMY({names[at]})."
+        )
+
+
+def redundancy(regression: FittedModel) -> str:
+    names = [regression.names[at + 1] for at in np.flatnonzero(~regression.fit.kept[1:])]
+    return f"Left out {listed(names, most=3)} as redundant."

@@ -1,0 +1,53 @@
+"""The tables that charts draw on, and the sampling that keeps a long one readable."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlreg import limits
+from xlreg.data.cells import Indices
+from xlreg.model.fitted import FittedModel
+from xlreg.sheet import Column, Table
+
+
+def chart_table(columns: Sequence[Column]) -> Table:
+    """With every row."""
+    return Table("CHART DATA", columns, gap=1)
+
+
+def chart_data(columns: Sequence[Column], table: Table | None = None) -> Table:
+    """The columns as a table for charts to draw on; `table` itself if it is short enough.
+
+    A long table gives way to evenly spaced rows, with those that hold each column's extremes.
+    """
+    count = len(columns[0].cells)
+    if count <= limits.CHART_POINTS:
+        return table or chart_table(columns)
+    rows = drawn_rows(columns)
+    return chart_table([replace(c, cells=np.asarray(c.cells)[rows]) for c in columns])
+
+
+def observed_data(columns: Sequence[Column], numbers: Indices) -> tuple[Table, Indices]:
+    """`chart_data`, and those of the rows' `numbers` on the user's sheet that go with it."""
+    return chart_data(columns), numbers[drawn_rows(columns)]
+
+
+def sheet_rows(regression: FittedModel) -> Indices:
+    """The number of each fitted row on the user's sheet."""
+    return regression.design.table.row_numbers(regression.design.rows.fitted)
+
+
+def drawn_rows(columns: Sequence[Column]) -> Indices:
+    count = len(columns[0].cells)
+    if count <= limits.CHART_POINTS:
+        return np.arange(count)
+    arrays = [np.nan_to_num(np.asarray(column.cells)) for column in columns]
+    extremes = [pick(each) for each in arrays for pick in (np.argmin, np.argmax)]
+    spaced = np.linspace(0, count - 1, limits.CHART_POINTS - len(set(extremes))).astype(np.intp)
+    return np.union1d(spaced, extremes)
+
+
+def chart_title(title: str, data: Table, count: int) -> str:
+    """Says so when the chart shows a sample of the `count` points."""
+    return title if data.length == count else f"{title} (sample of {data.length:,} of {count:,})"
