@@ -9,7 +9,7 @@ from typing import Any
 
 
 def start_quickly() -> None:
-    """For a process that does one job and ends."""
+    """Speeds up a process that does one job and ends."""
     # Reference counting frees all that is large, and the collector would only rescan it.
     gc.disable()
     atexit.register(gc.freeze)
@@ -17,7 +17,7 @@ def start_quickly() -> None:
 
 
 def defer_unused_imports() -> None:
-    """The few functions that xlreg takes from scipy.special load in a tenth of its time."""
+    """Loads only the compiled part of scipy.special, which takes a tenth of the time."""
     if "scipy" not in sys.modules and (scipy := _deferred("scipy")):
         scipy.special = _deferred("scipy.special", compiled="scipy.special._ufuncs")
 

@@ -9,9 +9,20 @@ from xlreg.extended import Floats
 from xlreg.render.display import DATES, GENERAL, LARGEST_PLAIN, Look, look, with_decimals
 from xlreg.sheet import Chart, Column, Series, plain_cells
 
+# An axis has about so many steps, and a point this near to its end, in steps, gets one more.
 _STEPS, _CLEAR = 5, 1e-9
-# Past this, the span of an axis would overflow.
-_FURTHEST = 1e307
+# Values that differ by no more than this share differ only by rounding, and are drawn as one.
+_ROUNDING = 1e-11
+# An axis starts at 0 if that leaves no more than one part in so many empty.
+_PARTS_FOR_ZERO = 3
+# Whole numbers from here on are no years, and get their commas.
+_PAST_YEARS = 1e4
+_ONE_PERCENT = 0.01
+# A marker's width, after the most points that it is for.
+_POINT_SIZES = ((100, 6), (1000, 4), (math.inf, 2))
+_HIGHLIGHT_SIZE = 9
+# Past these, the span of an axis would overflow, and its step underflow.
+_FURTHEST, _LEAST_STEP = 1e307, 1e-300
 # On a shorter axis than this, a round step would mark fractions of a count.
 _FEW_COUNTS = 8
 _MOST_PERIOD_LABELS, _MANY_PERIODS = 5, 60
@@ -20,11 +31,11 @@ _PERIOD_STEPS = (1, 2, 4, 6, 12, 24, 36, 48, 60)
 
 
 def numbers(column: Column) -> Floats:
-    """NaN stands for each cell that is not drawn."""
+    """A column as floats, with NaN for each cell that is not drawn."""
     if isinstance(column.cells, np.ndarray):
         return column.cells.astype(float, copy=False)
     cells = plain_cells(column)
-    return np.array([each if isinstance(each, float | int) else np.nan for each in cells], float)
+    return np.array([cell if isinstance(cell, float | int) else np.nan for cell in cells], float)
 
 
 def band_top(series: Series) -> Floats:
@@ -49,31 +60,30 @@ def ticks(values: Floats, is_count: bool = False, from_zero: bool = False) -> li
     """Round marks from one end of the axis to the other. It starts at 0 if that wastes little."""
     values = values.clip(-_FURTHEST, _FURTHEST)
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-    if low > 0 and (from_zero or low <= high / 3):
+    if low > 0 and (from_zero or low <= high / _PARTS_FOR_ZERO):
         low = 0.0
     span = high - low
-    # Values that differ only by rounding are drawn as one.
-    if span <= 1e-11 * max(abs(low), abs(high)):
+    if span <= _ROUNDING * max(abs(low), abs(high)):
         span = abs(high) or 1.0
         low, high = low - span / 2, high + span / 2
-    power = 10.0 ** math.floor(math.log10(max(span / _STEPS, 1e-300)))
+    power = 10.0 ** math.floor(math.log10(max(span / _STEPS, _LEAST_STEP)))
     sizes = [n * power for n in (1, 2, 5, 10)]
     step = min(sizes, key=lambda size: abs(math.log(size * _STEPS / span)))
     if is_count and span < _FEW_COUNTS:
         step = 1
     # A point stands clear of the frame, unless the frame is a bound: 0, or 1 for a share.
-    first = math.floor(low / step - _CLEAR * (low != 0))
+    first = math.floor(low / step - (_CLEAR if low else 0))
     last = math.ceil(high / step + (-_CLEAR if high == 1 and low >= 0 else _CLEAR))
     return [float(f"{at * step:.14g}") for at in range(first, last + 1)]
 
 
 def tick_look(column: Column, marks: Sequence[float]) -> Look:
-    """Dates and percentages stay so, and large whole numbers get their commas. Years do not."""
-    if column.format == "percent" and marks[1] - marks[0] >= 0.01:
+    """How an axis shows its marks. Large whole numbers get their commas, but years do not."""
+    if column.format == "percent" and marks[1] - marks[0] >= _ONE_PERCENT:
         return Look("0%", ".0%")
     if column.format in (*DATES, "percent"):
         return look(1, column.format)
-    is_large = 1e4 <= max(map(abs, marks)) < LARGEST_PLAIN and marks[1] - marks[0] >= 1
+    is_large = _PAST_YEARS <= max(map(abs, marks)) < LARGEST_PLAIN and marks[1] - marks[0] >= 1
     return with_decimals(0) if is_large else GENERAL
 
 
@@ -84,7 +94,7 @@ def period_step(count: int) -> int:
 
 
 def line_width(chart: Chart, series: Series) -> float:
-    """In points. Over many periods, the fitted line is thin, or it would hide the actual one."""
+    """A line's width in points. A long fitted line is thin, or it would hide the actual one."""
     if series.mark != "line":
         return 1.0 if series.mark == "dashes" else 0.75
     if not chart.over_time or series.table.length <= _MANY_PERIODS:
@@ -93,7 +103,8 @@ def line_width(chart: Chart, series: Series) -> float:
 
 
 def point_size(series: Series) -> int:
-    """In points, across."""
-    count = series.table.length
-    size = 6 if count <= 100 else 4 if count <= 1000 else 2
-    return 9 if series.mark == "highlight" else size + series.tone % 2
+    """A marker's width in points, which is less where there are many."""
+    if series.mark == "highlight":
+        return _HIGHLIGHT_SIZE
+    size = next(size for most, size in _POINT_SIZES if series.table.length <= most)
+    return size + series.tone % 2

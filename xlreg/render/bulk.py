@@ -16,7 +16,7 @@ _CELL = re.compile(r'<c r="([A-Z]+)\d+"(?: s="(\d+)")?[^>]*?(?:/>|>.*?</c>)', re
 _SPANS = re.compile(r' spans="[^"]*"')
 # XlsxWriter can store an error only as a formula's result. Without the formula it is a value.
 _ERROR_FORMULA = re.compile(r"<f>#[A-Z/0_]+[!?]?</f>")
-_CHUNK = 8_192
+_CHUNK_ROWS = 8_192
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +54,12 @@ def finished_xml(xml: str, runs: Sequence[NumberRun]) -> Iterator[str]:
             return _number_cells(run, written[run.row][1][run.column][2] or "0", numbers, names)
         letters, places = column_letters(run.column), numbers.tolist()
         ends = {at: written[run.row + at][1][run.column][0].split('"', 2)[2] for at in set(places)}
-        return [f'<c r="{letters}{n}"{ends[at]}' for n, at in zip(names, places, strict=True)]
+        return [f'<c r="{letters}{name}"{ends[at]}' for name, at in zip(names, places, strict=True)]
 
     # Between two edges the same runs are active, so one template serves every row.
     last = max(written) + 1
     edges = {edge for run in runs for edge in (run.row + 1, run.row + 1 + len(run.numbers))}
-    tops = sorted(edges | set(range(0, last, _CHUNK)) | {last})
+    tops = sorted(edges | set(range(0, last, _CHUNK_ROWS)) | {last})
     yield xml[:start]
     for top, bottom in pairwise(tops):
         announce("Writing the workbook", top / last)

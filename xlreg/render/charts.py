@@ -20,7 +20,11 @@ from xlreg.sheet import (
 )
 
 _TEXT = {"size": 9, "color": colours.CHART_TEXT}
-_LONGEST_TITLE, _MOST_LISTED = 255, 3
+# Excel's limit.
+_LONGEST_TITLE = 255
+# A legend of more names than this crowds the plot.
+_MOST_LISTED = 3
+_SHORTEST_MONTH, _LONGEST_MONTH = 28, 31
 # Numbers this large would touch along the X axis, so only every second one is marked.
 _LONG_LABEL = 1e5
 # Copying longer series into each chart would take most of the time to write a workbook.
@@ -67,7 +71,7 @@ def native_chart(book: Any, cells: TablePlaces, chart: Chart) -> Any:
     native.set_x_axis(_x_axis(cells, chart, others[0], kind))
     native.set_y_axis(_y_axis(cells, chart, others[0], kind))
     if len(set(names)) > _MOST_LISTED and names[0] == chart.y_title:
-        # The axis names the points already, and a long legend crowds the plot.
+        # The axis names the points already.
         names[0] = None
     unlisted = [at for at, name in enumerate(names) if name is None or name in names[:at]]
     legend = {"position": "bottom", "font": _TEXT, "delete_series": unlisted}
@@ -78,7 +82,7 @@ def native_chart(book: Any, cells: TablePlaces, chart: Chart) -> Any:
 
 
 def _bands(book: Any, cells: TablePlaces, bands: list[Series]) -> Any:
-    """Excel has no band, so a shaded area is stacked on one that is not drawn."""
+    """Draws bands, which Excel lacks, as shaded areas stacked on areas that are not drawn."""
     areas = book.add_chart({"type": "area", "subtype": "stacked"})
     nothing = {"none": True}
     for series in bands:
@@ -90,8 +94,8 @@ def _bands(book: Any, cells: TablePlaces, bands: list[Series]) -> Any:
 
 
 def _text(text: str) -> str:
-    """XlsxWriter takes a name like Sheet!A1 for a reference, unless something splits it."""
-    text = "".join(each if each.isprintable() else " " for each in text[: _LONGEST_TITLE - 2])
+    """A title that is safe to write. XlsxWriter would take Sheet!A1 for a reference."""
+    text = "".join(sign if sign.isprintable() else " " for sign in text[: _LONGEST_TITLE - 2])
     return re.sub(r"!(?=\$?[A-Z]+\$?\d)", "!\u200b", text)
 
 
@@ -125,7 +129,10 @@ def _x_axis(cells: TablePlaces, chart: Chart, lead: Series, kind: str) -> dict[s
     if chart.over_time:
         step = axes.period_step(lead.table.length)
         days = np.diff(axes.numbers(column))
-        if column.format == "month" and ((days >= 28) & (days <= 31)).all():
+        if (
+            column.format == "month"
+            and ((days >= _SHORTEST_MONTH) & (days <= _LONGEST_MONTH)).all()
+        ):
             return axis | {"date_axis": True, "major_unit": step, "major_unit_type": "months"}
         return axis | {"text_axis": True, "interval_unit": step, "major_tick_mark": "none"}
     if kind == "column":

@@ -14,6 +14,8 @@ from xlreg.sheet import Cell, Column, Format, Table, Value, plain_cells
 
 @dataclass(frozen=True)
 class Look:
+    """One way to show a number, as an Excel format and as Python's equal of it."""
+
     excel: str
     python: str
     around: tuple[str, str] = ("", "")
@@ -27,6 +29,11 @@ SMALLEST_PLAIN, LARGEST_PLAIN = 1e-4, 1e12
 # The decimals of a table's figures, after the least size of its largest that they are for.
 DECIMALS = ((1e7, 0), (1e4, 2), (100, 4), (0, 6))
 _MOST_DECIMALS = 6
+# A labelled row shows at least so many digits of its largest figure, and of its smallest.
+_DIGITS_OF_LARGEST, _DIGITS_OF_SMALLEST = 4, 2
+# With fewer decimals than this, a ratio such as R Square would look different in each report.
+_RATIO_DECIMALS = 4
+_STATISTIC_DECIMALS = 3
 # A column this many times smaller than another is taken to be in another unit.
 _OTHER_UNIT = 1e4
 # A p-value is 0 only because it is too small for a double.
@@ -58,12 +65,14 @@ def decimals_for(size: float) -> int:
 
 def _enough(places: int, size: float, digits: int) -> int:
     """`places`, or more if a figure of that size would show too few digits with them."""
-    more = (each for _, each in DECIMALS if each >= places and size >= 10.0 ** (digits - 1 - each))
+    more = (
+        count for _, count in DECIMALS if count >= places and size >= 10.0 ** (digits - 1 - count)
+    )
     return next(more, _MOST_DECIMALS) if size else places
 
 
 def look(value: Value, kind: Format, places: int | None = None) -> Look:
-    """`places` are the decimals that a "number" shares with others."""
+    """How to show a value. A "number" may be given the decimal places that others have."""
     if isinstance(value, bool):
         return _TRUTH
     if isinstance(value, str) or value is None or not math.isfinite(value):
@@ -74,15 +83,19 @@ def look(value: Value, kind: Format, places: int | None = None) -> Look:
     if size >= LARGEST_PLAIN or (kind == "number" and 0 < size < SMALLEST_PLAIN):
         return SCIENTIFIC
     if kind == "statistic":
-        return with_decimals(3)
+        return with_decimals(_STATISTIC_DECIMALS)
     return with_decimals(decimals_for(size) if places is None else places)
 
 
 def live_format(value: Value, kind: Format, stored: Look) -> str:
-    """For a cell whose value may change. Conditional formats override it for a "number"."""
+    """The format of a cell that may change. Conditional formats override it for a "number"."""
     if isinstance(value, bool):
         return _TRUTH.excel
-    return with_decimals(3).excel if kind == "statistic" else _FIXED.get(kind, stored).excel
+    return (
+        with_decimals(_STATISTIC_DECIMALS).excel
+        if kind == "statistic"
+        else _FIXED.get(kind, stored).excel
+    )
 
 
 def looks(column: Column, rows: Iterable[int]) -> list[tuple[Value, Look]]:
@@ -106,9 +119,9 @@ def table_looks(table: Table, rows: Iterable[int]) -> list[list[tuple[Value, Loo
         if not isinstance(column.cells, np.ndarray)
     }
     sharing = [
-        cells[c]
-        for c, own in zip(table.columns, places, strict=True)
-        if own == shared and c in cells
+        cells[column]
+        for column, own in zip(table.columns, places, strict=True)
+        if own == shared and column in cells
     ]
     by_row = [shared] * len(rows)
     if table.columns[0].is_text and sharing:
@@ -134,9 +147,14 @@ def _cell(column: Column, row: int) -> Cell:
 
 
 def _sizes(cells: Iterable[Value | Cell], usual: Format | None = None) -> list[float]:
-    """Of the numbers whose format, or else the `usual` one, is "number"."""
-    pairs = ((c.value, c.format or usual) if isinstance(c, Cell) else (c, usual) for c in cells)
-    sizes = (abs(v) for v, kind in pairs if kind == "number" and isinstance(v, float | int))
+    """The absolute values of the cells whose format, or else the `usual` one, is "number"."""
+    sizes = []
+    for cell in cells:
+        value, kind = (
+            (cell.value, cell.format or usual) if isinstance(cell, Cell) else (cell, usual)
+        )
+        if kind == "number" and isinstance(value, float | int):
+            sizes.append(abs(value))
     return [size for size in sizes if SMALLEST_PLAIN <= size < LARGEST_PLAIN]
 
 
@@ -152,18 +170,20 @@ def _row_places(shared: int, cells: Iterable[Cell]) -> int:
     sizes = _sizes(cells)
     if not sizes:
         return shared
-    # A ratio such as R Square looks the same in every report.
-    least = _MOST_DECIMALS if max(sizes) < 1 and shared < 4 else shared
-    return max(_enough(least, max(sizes), 4), _enough(least, min(sizes), 2))
+    least = _MOST_DECIMALS if max(sizes) < 1 and shared < _RATIO_DECIMALS else shared
+    return max(
+        _enough(least, max(sizes), _DIGITS_OF_LARGEST),
+        _enough(least, min(sizes), _DIGITS_OF_SMALLEST),
+    )
 
 
 def _cell_look(cell: Cell, places: int, longest: str) -> Look:
-    """Excel leaves room for the `longest` text after a number, so that the decimals line up."""
+    """A cell's look, with room for the `longest` text after it so that the decimals line up."""
     how = look(cell.value, cell.format or "data", places)
     if not (longest or any(cell.around)) or how in (_FIXED["p"], GENERAL, _TRUTH):
         return how
-    before, after = ("".join(f"\\{each}" for each in text) for text in cell.around)
-    after += "".join(f"_{each}" for each in longest[len(cell.around[1]) :])
+    before, after = ("".join(f"\\{sign}" for sign in text) for text in cell.around)
+    after += "".join(f"_{sign}" for sign in longest[len(cell.around[1]) :])
     return Look(f"{before}{how.excel}{after};{before}-{how.excel}{after}", how.python, cell.around)
 
 
@@ -181,7 +201,7 @@ def shown(value: Value, how: Look = GENERAL) -> str:
         return str(value).upper()
     if value is None or isinstance(value, str):
         return value or ""
-    if how == _FIXED["p"] and value < 1e-4:
+    if how == _FIXED["p"] and value < SMALLEST_PLAIN:
         return format(value, ".2E") if value else _TINY_P
     if how.python.startswith("{"):
         return how.python.format(_DAY_ZERO + timedelta(seconds=round(value * 86_400)))

@@ -1,23 +1,19 @@
-"""A report's columns, whose widths its head alone sets, and how other blocks fit into them."""
+"""How much room text takes, a report's column widths, and how its blocks fit into them."""
 
+import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from functools import lru_cache
+from itertools import accumulate, pairwise, repeat
 
-from xlreg.render.display import shown
-from xlreg.render.measure import (
-    INDENT,
-    LONG_TABLE,
-    line_count,
-    needed,
-    pixels,
-    telling_texts,
-    words,
-)
+import numpy as np
+
+from xlreg.render.display import shown, table_looks
 from xlreg.sheet import (
     PARAGRAPH_COLUMNS,
     Block,
-    Chart,
+    Column,
     Flag,
     LiveText,
     Placed,
@@ -25,23 +21,99 @@ from xlreg.sheet import (
     Table,
     Text,
     plain_cells,
+    text_width,
 )
+
+ROW_PIXELS, DIGIT_PIXELS = 20, 7
+# The room that a cell keeps clear, on both sides together.
+_PADDING = 9
+# A label that follows another column stands this far in.
+INDENT = 9
+# The pixels that each character takes in 11-point Calibri.
+_BY_WIDTH = {
+    3: " '",
+    4: ",.:;I`ijl",
+    5: "!()-J[]frt{}",
+    6: '"/L\\csz',
+    7: "#$*+0123456789<=>?EFSTYZ^_agkvxy|~",
+    9: "ADGHUV",
+    10: "&NOQ",
+    11: "%w",
+    12: "Mm",
+    13: "@W",
+}
+_WIDTHS = {letter: width for width, letters in _BY_WIDTH.items() for letter in letters}
+_USUAL = 8
+# Lines break sooner in print and on a Mac than on the screen that was measured.
+_SAFE_SHARE = 0.96
+_SAMPLED_ROWS = 50
+# A table with more rows is measured by a sample of them.
+LONG_TABLE = 250
 
 _STRIP_COLUMNS = 4
 # A laptop shows the first beside the row numbers. A page of Letter prints the second in 9 point.
 SCREEN_PIXELS, _PRINTED_PIXELS = 1310, 1152
+# In pixels: the first column, any other of the head, one beyond it, and one of a crowded head.
 _FIRST, _LEAST, _PLAIN, _LEAST_OF_MANY = 128, 72, 77, 48
 _WIDEST_FIRST, _WIDEST_FIGURE = 270, 104
 _NARROWEST_STRIP, _WIDEST_STRIP = 332, 480
-_NARROWEST_WRAPPED = 130
+# Labels that wrap are narrowed in steps, to no less than this.
+_NARROWEST_WRAPPED, _NARROWING_STEP = 130, 20
+# A figure may shrink a little, which is neater than a second column for a pixel or two.
+_SHRINK_PIXELS = 6
+_MOST_HEADING_LINES = 3
 # Excel's tallest row holds 27.
 _MOST_ROW_LINES = 20
 _MOST_LIVE_ROWS = 5
 
 
+@lru_cache(maxsize=4_096)
+def _pixels(text: str) -> int:
+    return sum(map(_WIDTHS.get, text, repeat(_USUAL))) + _USUAL * (text_width(text) - len(text))
+
+
+def _words(text: str) -> list[str]:
+    """Splits a text where a line may end: after a space or a hyphen."""
+    return re.split("(?<=[ -])", text)
+
+
+def line_count(text: str, width: int) -> int:
+    """The lines that the text wraps to in a cell of that width."""
+    if _pixels(text) + _PADDING <= width:
+        return 1
+    room = max(DIGIT_PIXELS, (width - _PADDING) * _SAFE_SHARE)
+    lines, used = 1, 0.0
+    for word in _words(text):
+        size = _pixels(word.rstrip(" "))
+        if used and used + size > room:
+            lines, used = lines + 1, 0
+        broken = max(0, math.ceil(size / room) - 1)
+        lines += broken
+        used = used + size - broken * room
+        if word.endswith(" "):
+            used += _WIDTHS[" "]
+    return lines
+
+
+def needed(texts: Sequence[str]) -> int:
+    """The width of a column that holds each of the texts on one line."""
+    return max(map(_pixels, set(texts)), default=0) + _PADDING
+
+
+def telling_texts(table: Table) -> list[list[str]]:
+    """Each column as it is shown: whole, or a sample with its extremes."""
+    arrays = [column.cells for column in table.columns if isinstance(column.cells, np.ndarray)]
+    rows: Sequence[int] = range(table.length)
+    if table.length > LONG_TABLE:
+        finite = [np.nan_to_num(values) for values in arrays]
+        extremes = {int(pick(values)) for values in finite for pick in (np.argmin, np.argmax)}
+        rows = [*rows[:_SAMPLED_ROWS], *rows[:: table.length // _SAMPLED_ROWS], *extremes]
+    return [[shown(*cell) for cell in column] for column in table_looks(table, rows)]
+
+
 @dataclass(frozen=True)
 class ColumnGrid:
-    """The head and the text stand in the body's columns, and the charts in a strip beside them.
+    """A report's column widths: a body for its tables and text, and a strip for its charts.
 
     Any further column is as wide as the last.
     """
@@ -73,14 +145,14 @@ class ColumnGrid:
     def text(self, text: Text, columns: range, is_panel: bool = False) -> Placed:
         if not text.paragraphs:
             return Placed(0, columns.start, text)
-        width = self.width(columns) - INDENT * is_panel
-        heights = [_rows(each, width) for each in text.paragraphs]
+        width = self.width(columns) - (INDENT if is_panel else 0)
+        heights = [_rows(paragraph, width) for paragraph in text.paragraphs]
         return Placed(0, columns.start, text, [len(columns)], heights, is_panel)
 
     def fitted(self, blocks: Sequence[Block]) -> Iterator[Placed]:
-        """All but the charts, at row 0. Tables with the same headings take the same columns."""
+        """Sizes all but the charts, at row 0. Tables with like headings take the same columns."""
         alike: dict[object, list[Table]] = {}
-        for table in (each for each in blocks if isinstance(each, Table)):
+        for table in (block for block in blocks if isinstance(block, Table)):
             alike.setdefault(table if table.caption else tuple(table.headings), []).append(table)
         spans: dict[Table, list[int]] = {}
         for tables in alike.values():
@@ -88,31 +160,38 @@ class ColumnGrid:
         for block in blocks:
             if isinstance(block, Table):
                 yield Placed(0, 0, block, spans[block])
-            elif not isinstance(block, Chart):
-                yield (
-                    Placed(0, 0, block) if isinstance(block, Spill) else self.text(block, self.body)
-                )
+            elif isinstance(block, Spill):
+                yield Placed(0, 0, block)
+            elif isinstance(block, Text):
+                yield self.text(block, self.body)
 
     def _table_spans(self, tables: Sequence[Table]) -> list[int]:
-        """Within the body if headings that wrap allow it; else the strip too, and labels wrap."""
+        """The columns for each of the tables' own: within the body, or else the strip too."""
         first = tables[0]
         if first.length > LONG_TABLE:
             return [1] * first.width
-        by_table = [map(needed, telling_texts(each)) for each in tables]
-        cells = [max(each) for each in zip(*by_table, strict=True)]
-        headings = [shown(None if first.caption else each.heading) for each in first.columns]
-        # A figure may shrink a little, which is neater than a second column for a pixel or two.
+        by_table = [map(needed, telling_texts(table)) for table in tables]
+        cells = [max(sizes) for sizes in zip(*by_table, strict=True)]
+        headings = [shown(None if first.caption else column.heading) for column in first.columns]
         cells = [
-            need + (INDENT * bool(at) if column.is_text else -6)
+            need + (_indent(column, at) if column.is_text else -_SHRINK_PIXELS)
             for at, (need, column) in enumerate(zip(cells, first.columns, strict=True))
         ]
-        needs = [max(n, _wrapped(h, 3)) for n, h in zip(cells, headings, strict=True)]
+        needs = [
+            max(need, _wrapped(heading, _MOST_HEADING_LINES))
+            for need, heading in zip(cells, headings, strict=True)
+        ]
         if sum(spans := self.spans(needs)) <= self.body.stop:
             return spans
-        wraps = [any(isinstance(each, str) for each in plain_cells(c)) for c in first.columns]
-        for most in range(max(needs), _NARROWEST_WRAPPED, -20):
+        wraps = [
+            any(isinstance(cell, str) for cell in plain_cells(column)) for column in first.columns
+        ]
+        for most in range(max(needs), _NARROWEST_WRAPPED, -_NARROWING_STEP):
             spans = self.spans(
-                [min(n, most) if w else n for n, w in zip(needs, wraps, strict=True)]
+                [
+                    min(need, most) if may_wrap else need
+                    for need, may_wrap in zip(needs, wraps, strict=True)
+                ]
             )
             if sum(spans) <= self.strip.stop:
                 break
@@ -128,12 +207,14 @@ class ColumnGrid:
             texts = [None if table.caption else column.heading]
             if table.length <= LONG_TABLE:
                 texts += plain_cells(column)
-            width = self.width(range(left, right)) - INDENT * (
-                column.is_text and left > placed.column
-            )
+            width = self.width(range(left, right)) - _indent(column, left - placed.column)
             for row, text in enumerate(texts, top):
                 if isinstance(text, str):
                     yield row, min(line_count(text, width), _MOST_ROW_LINES)
+
+
+def _indent(column: Column, place: int) -> int:
+    return INDENT if column.is_text and place > 0 else 0
 
 
 def _rows(paragraph: str | Flag, width: int) -> int:
@@ -147,8 +228,8 @@ def _wrapped(heading: str, lines: int) -> int:
     """The least width at which a heading keeps its words whole on that many lines."""
     if lines == 1:
         return needed([heading])
-    width = min(needed(words(heading)), _WIDEST_FIRST)
-    while line_count(heading, width) > lines and width < min(pixels(heading), _WIDEST_FIRST):
+    width = min(needed(_words(heading)), _WIDEST_FIRST)
+    while line_count(heading, width) > lines and width < min(_pixels(heading), _WIDEST_FIRST):
         width += 4
     return width
 
@@ -163,9 +244,9 @@ def grid_for(head: Sequence[Table], least: int = _LEAST) -> ColumnGrid:
             heading = shown(None if table.caption else column.heading)
             # The ToolPak's headings keep to one line, and longer ones take two.
             is_long = count > PARAGRAPH_COLUMNS or needed([heading]) > _WIDEST_FIGURE
-            need = max(needed(texts), _wrapped(heading, 1 + is_long))
+            need = max(needed(texts), _wrapped(heading, 2 if is_long else 1))
             widest = _WIDEST_FIRST if column.is_text or not at else _WIDEST_FIGURE
-            widths[at] = max(widths[at], min(need + INDENT * (column.is_text and at > 0), widest))
+            widths[at] = max(widths[at], min(need + _indent(column, at), widest))
     room = SCREEN_PIXELS - _NARROWEST_STRIP - sum(widths[1:])
     if room < _FIRST:
         return grid_for(head, _LEAST_OF_MANY) if least > _LEAST_OF_MANY else grid_for([])

@@ -4,24 +4,47 @@ After the first screen, the chapters follow one another down the body's columns,
 charts in the strip beside it. Only the tables that feed charts and formulas stand further right.
 """
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise, zip_longest
 
 from xlreg import limits
 from xlreg.phrases import capitalized
-from xlreg.render.chart_places import CHART_ROWS, place_charts
-from xlreg.render.first_screen import first_screen
-from xlreg.render.grid import SCREEN_PIXELS, ColumnGrid
-from xlreg.render.measure import LONG_TABLE
-from xlreg.render.pages import page_rows
-from xlreg.sheet import Block, Chapter, Chart, Link, Overview, Placed, Sheet, Table, stack
+from xlreg.render.grid import INDENT, LONG_TABLE, SCREEN_PIXELS, ColumnGrid, grid_for, line_count
+from xlreg.render.pages import page_lines, page_rows
+from xlreg.sheet import (
+    PARAGRAPH_COLUMNS,
+    Block,
+    Chapter,
+    Chart,
+    Flag,
+    Link,
+    LiveText,
+    Overview,
+    Placed,
+    Sheet,
+    Table,
+    Text,
+    stack,
+)
 
 _ROWS_BEFORE_RESIDUALS = 3
 _MARGIN_PIXELS = 40
 # What stays in capitals when a title becomes a link.
 _NOT_CAPITALS = re.compile(r"\b(?!(?:VIF|ROC|ANOVA|\w)\b)\w+")
+
+# D1:I9, which the ToolPak leaves empty.
+_CORNER_ROWS, _CORNER = 9, range(3, PARAGRAPH_COLUMNS)
+# The main chart is taller when nothing stands under it.
+_MAIN_CHART_ROWS, _TALL_CHART_ROWS = 15, 17
+# An equation in the panel is cut to so many lines, which hold no more than a character in 4 pixels.
+_MOST_LINES, _CHARACTER_PIXELS = 3, 4
+_LINKS_ACROSS_CORNER, _LINKS_ACROSS_STRIP, _LINKS_ACROSS_BODY = 3, 2, 4
+_LAST_TERM = re.compile(r"(?s)(.*\S) [-+] .*|(.*\S) .*|(.+).")
+
+_CHART_ROWS = 13
 
 
 def lay_out(
@@ -34,21 +57,22 @@ def lay_out(
     workings: Sequence[Sequence[Placed]] = (),
     elsewhere: Collection[Block] = (),
 ) -> Sheet:
-    """`head` stands at A1, beside the overview. Empty chapters are left out.
+    """Makes a report's sheet, with its head at A1 beside the overview, and then its chapters.
 
     `by_row` are those of the chapters' tables that stand side by side where the ToolPak has its
     residuals. `inset` fills gaps in the head. `workings` have columns of their own. A table that
     feeds a chart gets them too, unless it stands `elsewhere`, on another sheet.
     """
-    chapters = [each for each in chapters if each.blocks]
-    chapters.sort(key=lambda each: not any(block in by_row for block in each.blocks))
-    screen = first_screen(head.blocks, overview, len(chapters))
+    chapters = [chapter for chapter in chapters if chapter.blocks]
+    chapters.sort(key=lambda chapter: not any(block in by_row for block in chapter.blocks))
+    screen = _first_screen(head.blocks, overview, len(chapters))
     grid, placed = screen.grid, [*screen.placed, *inset]
     links = [Link(row, columns, "", (0, 0)) for row, columns in screen.links]
-    groups = [screen.rest, *([b for b in c.blocks if b not in by_row] for c in chapters)]
+    groups = [screen.rest]
+    groups += [[block for block in chapter.blocks if block not in by_row] for chapter in chapters]
     # Neither the body nor the strip is free above these rows.
-    taken = [(each.column, each.bottom) for each in placed]
-    taken += [(each.columns.start, each.row + 1) for each in links]
+    taken = [(item.column, item.bottom) for item in placed]
+    taken += [(link.columns.start, link.row + 1) for link in links]
     body_top, strip_top = (
         max((bottom for left, bottom in taken if left in columns), default=0)
         for columns in (grid.body, grid.strip)
@@ -57,19 +81,21 @@ def lay_out(
     placed += flowed
 
     lines = _tall_rows(grid, placed)
-    uses_strip = strip_top or any(isinstance(each, Chart) for each in chain(*groups))
-    right = max((grid.strip if uses_strip else grid.body).stop, *(each.right for each in placed))
+    uses_strip = strip_top or any(isinstance(block, Chart) for block in chain(*groups))
+    right = max((grid.strip if uses_strip else grid.body).stop, *(item.right for item in placed))
     pages = page_rows(placed, grid.width(range(right)), lines, max(body_top, strip_top))
-    charts, pages = place_charts(groups, placed, pages, strip_top, grid)
+    charts, pages = _place_charts(groups, placed, pages, strip_top, grid)
     placed += charts
 
     widths = [grid.width(range(at, at + 1)) for at in range(max(right, grid.strip.stop))]
     # An empty column keeps the workings off the first screen.
     widths.append(max(0, SCREEN_PIXELS - sum(widths)) + _MARGIN_PIXELS)
     feeding = _chart_data([*placed, *chain(*workings)], elsewhere)
-    beyond = _beside([*(stack([each]) for each in aside), *workings, *feeding], len(widths))
+    beyond = _beside([*(stack([table]) for table in aside), *workings, *feeding], len(widths))
     printed = [(rows, range(right)) for rows in pages]
-    printed += [(range(e.bottom), range(e.column, e.right)) for e in beyond[: len(aside)]]
+    printed += [
+        (range(item.bottom), range(item.column, item.right)) for item in beyond[: len(aside)]
+    ]
     placed += beyond
     links = list(_aimed(links, chapters, placed))
     return Sheet(name, placed, printed, overview, [head, *chapters], links, widths, lines)
@@ -83,33 +109,33 @@ def _flow(
     strip_top: int,
 ) -> tuple[list[Placed], list[Table]]:
     """Tables and texts from `row` down, the long tables last; and those that find no room."""
-    fitted = [each for blocks in groups for each in grid.fitted(blocks)]
+    fitted = [item for blocks in groups for item in grid.fitted(blocks)]
     attached = {block for blocks in groups for block in _attached(blocks)}
-    short = [each for each in fitted if not _is_long(each.block)]
+    short = [item for item in fitted if not _is_long(item.block)]
     charts = sum(map(len, groups)) - len(fitted)
-    room = limits.SHEET_ROWS - sum(each.bottom + 1 for each in short) - CHART_ROWS * charts
+    room = limits.SHEET_ROWS - sum(item.bottom + 1 for item in short) - _CHART_ROWS * charts
     placed, aside = _side_by_side(by_row, row + _ROWS_BEFORE_RESIDUALS, room)
-    row = max([row, *(each.bottom for each in placed)])
-    for each in [*short, *(each for each in fitted if _is_long(each.block))]:
-        gap = each.block not in attached
-        top = gap + (max(row, strip_top) if each.right > grid.body.stop else row)
-        if isinstance(each.block, Table) and _is_long(each.block) and top + each.bottom > room:
-            aside += _split(each.block, limits.SHEET_ROWS)
+    row = max([row, *(item.bottom for item in placed)])
+    for item in [*short, *(item for item in fitted if _is_long(item.block))]:
+        gap = 0 if item.block in attached else 1
+        top = gap + (max(row, strip_top) if item.right > grid.body.stop else row)
+        if isinstance(item.block, Table) and _is_long(item.block) and top + item.bottom > room:
+            aside += _split(item.block, limits.SHEET_ROWS)
         else:
-            placed.append(replace(each, row=top))
+            placed.append(replace(item, row=top))
             row = placed[-1].bottom
     return placed, aside
 
 
 def _tall_rows(grid: ColumnGrid, placed: Sequence[Placed]) -> dict[int, int]:
-    """Sorting lets the most lines win."""
-    return dict(sorted(pair for each in placed for pair in grid.tall_rows(each) if pair[1] > 1))
+    """The rows that hold more than one line, with the most lines that any of their cells needs."""
+    return dict(sorted(pair for item in placed for pair in grid.tall_rows(item) if pair[1] > 1))
 
 
 def _chart_data(placed: Sequence[Placed], elsewhere: Collection[Block]) -> list[list[Placed]]:
     """A panel for each table that a chart reads and that stands nowhere yet."""
-    shown = {*(each.block for each in placed), *elsewhere}
-    charts = (each.block for each in placed if isinstance(each.block, Chart))
+    shown = {*(item.block for item in placed), *elsewhere}
+    charts = (item.block for item in placed if isinstance(item.block, Chart))
     tables = dict.fromkeys(series.table for chart in charts for series in chart.series)
     return [stack([table]) for table in tables if table not in shown]
 
@@ -121,10 +147,10 @@ def panel_sheet(
     placed: list[Placed] = []
     pages = []
     for panel in printed:
-        moved = _beside([panel], max((each.right + 1 for each in placed), default=0))
+        moved = _beside([panel], max((item.right + 1 for item in placed), default=0))
         placed += moved
-        columns = range(moved[0].column, max(each.right for each in moved))
-        pages.append((range(max(each.bottom for each in moved)), columns))
+        columns = range(moved[0].column, max(item.right for item in moved))
+        pages.append((range(max(item.bottom for item in moved)), columns))
     return Sheet(name, [*placed, *_beside(unprinted, columns.stop + 1)], pages)
 
 
@@ -132,14 +158,14 @@ def _beside(panels: Sequence[Sequence[Placed]], left: int = 0) -> list[Placed]:
     """Panels from left to right, with an empty column between."""
     placed: list[Placed] = []
     for panel in filter(None, panels):
-        placed += [replace(each, column=each.column + left) for each in panel]
-        left = max(each.right for each in placed) + 1
+        placed += [replace(item, column=item.column + left) for item in panel]
+        left = max(item.right for item in placed) + 1
     return placed
 
 
 def _attached(blocks: Sequence[Block]) -> Iterator[Block]:
-    """A table under the words that lead to it, and a remark under its table, need no gap."""
-    for before, block in pairwise(each for each in blocks if not isinstance(each, Chart)):
+    """The blocks with no gap above: a table under its lead-in, and a remark under its table."""
+    for before, block in pairwise(block for block in blocks if not isinstance(block, Chart)):
         if block.title is None and type(before) is not type(block):
             yield block
 
@@ -156,14 +182,16 @@ def _side_by_side(tables: Sequence[Table], row: int, room: int) -> tuple[list[Pl
 
 
 def _split(table: Table, room: int) -> list[Table]:
-    """A table that would pass the sheet's last row goes on in a second one."""
+    """Splits a table that would pass the sheet's last row, so that it goes on in a second one."""
     if table.height <= room:
         return [table]
     fits = table.length - (table.height - room)
     parts = ((table.title, slice(fits)), (f"{table.title}, continued", slice(fits, None)))
     return [
         replace(
-            table, title=title, columns=[replace(c, cells=c.cells[rows]) for c in table.columns]
+            table,
+            title=title,
+            columns=[replace(column, cells=column.cells[rows]) for column in table.columns],
         )
         for title, rows in parts
     ]
@@ -176,8 +204,168 @@ def _aimed(links: list[Link], chapters: list[Chapter], placed: list[Placed]) -> 
             yield link
             continue
         # A table that was split has only its title in common with the chapter's.
-        own = [each for each in placed if each.block in chapter.blocks]
-        own = own or [each for each in placed if each.block.title == chapter.blocks[0].title]
-        first = min(own, key=lambda each: isinstance(each.block, Chart))
+        own = [item for item in placed if item.block in chapter.blocks]
+        own = own or [item for item in placed if item.block.title == chapter.blocks[0].title]
+        first = min(own, key=lambda item: isinstance(item.block, Chart))
         text = _NOT_CAPITALS.sub(lambda word: word[0].lower(), chapter.title)
         yield replace(link, text=capitalized(text), target=(first.row, first.column))
+
+
+@dataclass(frozen=True)
+class _FirstScreen:
+    """A report's head, its panel and its main chart, at their addresses."""
+
+    grid: ColumnGrid
+    placed: list[Placed]
+    links: list[tuple[int, range]]  # The row and the columns of each link.
+    rest: Sequence[Block] = ()  # What is left of the head, to follow below.
+
+
+def _first_screen(head: Sequence[Block], overview: Overview, links: int) -> _FirstScreen:
+    placed = stack(head)
+    tables = [block for block in head if isinstance(block, Table)]
+    has_corner = all(
+        item.right <= (_CORNER.start - 1 if item.row < _CORNER_ROWS else _CORNER.stop)
+        for item in placed
+    )
+    grid = grid_for(tables)
+    chart = []
+    if overview.chart:
+        chart = [Placed(0, grid.strip.start, overview.chart, [len(grid.strip)], [_MAIN_CHART_ROWS])]
+    columns = _CORNER if has_corner else grid.body
+    paragraphs = [_abridged(text, grid.width(columns) - INDENT) for text in overview.paragraphs]
+    if not has_corner:
+        return _panel_on_top(grid, head, paragraphs, chart, links)
+    placed = [
+        replace(grid.text(item.block, grid.body), row=item.row)
+        if isinstance(item.block, Text)
+        else item
+        for item in placed
+    ]
+    here, over = _parted(grid, paragraphs, "under the chart" if chart else "to the right")
+    panels = [_panel(grid, here, 0, _CORNER)]
+    if over:
+        panels.append(_panel(grid, over, chart[0].bottom if chart else 0, grid.strip))
+    cells = _link_cells(links, panels[0].bottom, _CORNER, _LINKS_ACROSS_CORNER)
+    if cells and cells[-1][0] >= _CORNER_ROWS:
+        below = max((item.bottom for item in [*chart, *panels[1:]]), default=0)
+        cells = _link_cells(links, below, grid.strip, _LINKS_ACROSS_STRIP)
+    elif not over:
+        chart = [replace(main, heights=[_TALL_CHART_ROWS]) for main in chart]
+    return _FirstScreen(grid, [*placed, *panels, *chart], cells)
+
+
+def _panel_on_top(
+    grid: ColumnGrid,
+    head: Sequence[Block],
+    paragraphs: list[str | Flag],
+    chart: list[Placed],
+    links: int,
+) -> _FirstScreen:
+    """Lays out a head that has no empty corner: the panel follows its title."""
+    title = [block for block in head[:1] if isinstance(block, Text) and not block.paragraphs]
+    panel = _panel(grid, paragraphs, len(title), grid.body)
+    cells = _link_cells(links, panel.bottom, grid.body, _LINKS_ACROSS_BODY)
+    return _FirstScreen(grid, [*stack(title), panel, *chart], cells, head[len(title) :])
+
+
+def _panel(grid: ColumnGrid, paragraphs: Sequence[str | Flag], row: int, columns: range) -> Placed:
+    return replace(grid.text(Text(None, paragraphs), columns, is_panel=True), row=row)
+
+
+def _parted(
+    grid: ColumnGrid, paragraphs: list[str | Flag], where: str
+) -> tuple[list[str | Flag], list[str | Flag]]:
+    """Splits the paragraphs into those for the corner, which end with a pointer, and the rest."""
+    heights = _panel(grid, paragraphs, 0, _CORNER).heights
+    if sum(heights) <= _CORNER_ROWS:
+        return paragraphs, []
+    fit = max(count for count in range(len(heights)) if sum(heights[:count]) < _CORNER_ROWS)
+    return [*paragraphs[:fit], f"See {len(heights) - fit} more {where}."], paragraphs[fit:]
+
+
+def _abridged(paragraph: str | Flag, width: int) -> str | Flag:
+    """Cuts a long equation's last terms, which the coefficients give. A flag stays whole."""
+    if isinstance(paragraph, Flag | LiveText) or line_count(paragraph, width) <= _MOST_LINES:
+        return paragraph
+    text = paragraph[: _MOST_LINES * width // _CHARACTER_PIXELS]
+    while line_count(f"{text} …", width) > _MOST_LINES or text == paragraph:
+        text = _LAST_TERM.sub(r"\1\2\3", text)
+    return f"{text} …"
+
+
+def _link_cells(count: int, row: int, columns: range, across: int) -> list[tuple[int, range]]:
+    """Whole rows of cells, so that the panel has a straight foot."""
+    edges = [columns.start + len(columns) * at // across for at in range(across + 1)]
+    return [
+        (row + down, range(edges[at], edges[at + 1]))
+        for down in range(math.ceil(count / across))
+        for at in range(across)
+    ]
+
+
+def _place_charts(
+    chapters: Sequence[Sequence[Block]],
+    placed: Sequence[Placed],
+    pages: Sequence[range],
+    row: int,
+    grid: ColumnGrid,
+) -> tuple[list[Placed], list[range]]:
+    """Stands each chart beside its chapter, clear of wide tables and of the ends of pages.
+
+    Returns the charts, from `row` down, and the pages with any that they add.
+    """
+    pages, room = list(pages), page_lines(grid.width(range(grid.strip.stop)))
+    tops = {item.block: item.row for item in placed}
+    wide = [item for item in placed if item.right > grid.body.stop]
+    end = pages[-1].stop
+    charts: list[Placed] = []
+    waiting = [
+        (block, min((tops[block] for block in blocks if block in tops), default=0))
+        for blocks in chapters
+        for block in blocks
+        if isinstance(block, Chart)
+    ]
+    for at, (chart, top) in enumerate(waiting):
+        # A chapter's charts may start above it, to end on the same page.
+        height = _CHART_ROWS * sum(other == top for _, other in waiting[at:])
+        page = next(page for page in pages if top < page.stop)
+        row = _free_row(max(row, min(top, max(page.start, page.stop - height))), wide, pages)
+        # Only the last chart may reach below the last table.
+        limit = max(end, pages[-1].start + room) if at == len(waiting) - 1 else end
+        if row + _CHART_ROWS > limit:
+            break
+        charts.append(_chart_at(row, grid.strip, chart))
+        row += _CHART_ROWS
+    left_over = [chart for chart, _ in waiting[len(charts) :]]
+    row = max([end, *(item.bottom for item in charts)])
+    pages[-1] = range(pages[-1].start, row)
+    # Below the last table, charts stand in the body too.
+    middle = min(grid.body, key=lambda at: abs(2 * grid.width(range(at)) - grid.width(grid.body)))
+    across = (range(middle), range(middle, grid.body.stop), grid.strip)
+    row += 1
+    for first in range(0, len(left_over), len(across)):
+        if row + _CHART_ROWS > pages[-1].start + room:
+            pages.append(range(row, row))
+        charts += [_chart_at(row, *pair) for pair in zip(across, left_over[first:], strict=False)]
+        row += _CHART_ROWS
+        pages[-1] = range(pages[-1].start, row)
+    return charts, pages
+
+
+def _chart_at(row: int, columns: range, chart: Chart) -> Placed:
+    return Placed(row, columns.start, chart, [len(columns)], [_CHART_ROWS])
+
+
+def _free_row(row: int, wide: Sequence[Placed], pages: Sequence[range]) -> int:
+    while True:
+        bottom = row + _CHART_ROWS
+        past = [item.bottom + 1 for item in wide if item.row < bottom and row < item.bottom]
+        past += [
+            after.start
+            for page, after in pairwise(pages)
+            if page.stop < bottom and row < after.start
+        ]
+        if not past:
+            return row
+        row = max(past)

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from xlreg.render.measure import ROW_PIXELS
+from xlreg.render.grid import ROW_PIXELS
 from xlreg.sheet import Placed, Table, Text
 
 # In inches, on Letter paper in landscape, which Excel scales to A4 where that is the paper.
 SIDE_MARGIN, TOP_MARGIN, FOOT_MARGIN = 0.25, 0.3, 0.45
-_PAGE_HEIGHT = 96 * (8.5 - TOP_MARGIN - FOOT_MARGIN)
+_PAPER_WIDTH, _PAPER_HEIGHT, _PIXELS_PER_INCH = 11, 8.5, 96
+_PAGE_HEIGHT = _PIXELS_PER_INCH * (_PAPER_HEIGHT - TOP_MARGIN - FOOT_MARGIN)
 # Columns print wider than they show: a digit of the font is 7 pixels only after rounding down.
-PAGE_PIXELS = 96 * (11 - 2 * SIDE_MARGIN) * 7 / 7.43
+_PAGE_PIXELS = _PIXELS_PER_INCH * (_PAPER_WIDTH - 2 * SIDE_MARGIN) * 7 / 7.43
 # Keeps the print range far below the 8,192 characters of a formula.
 _MOST_PAGES = 40
 # A table with more rows may be parted, though not within so many rows of either end.
@@ -18,7 +19,7 @@ _KEPT_WHOLE, _KEPT_TOGETHER = 20, 4
 
 def page_lines(width: int) -> int:
     """The lines on a page that is shrunk to hold so many pixels across, with one to spare."""
-    return int(_PAGE_HEIGHT * max(1, width / PAGE_PIXELS) / ROW_PIXELS) - 1
+    return int(_PAGE_HEIGHT * max(1, width / _PAGE_PIXELS) / ROW_PIXELS) - 1
 
 
 def page_rows(
@@ -28,7 +29,7 @@ def page_rows(
 
     They reach at least to the row `least`.
     """
-    end, room = max(least, *(each.bottom for each in blocks)), page_lines(width)
+    end, room = max(least, *(placed.bottom for placed in blocks)), page_lines(width)
     pages: list[range] = []
     top = 0
     while len(pages) < _MOST_PAGES:
@@ -38,19 +39,21 @@ def page_rows(
             used += lines.get(stop, 1)
         if stop >= end:
             break
-        near = [each for each in blocks if each.bottom >= top and each.row <= stop]
+        near = [placed for placed in blocks if placed.bottom >= top and placed.row <= stop]
         allowed = (row for row in range(stop, top, -1) if _may_begin(row, near))
         stop = next(allowed, max(stop, top + 1))
         pages.append(range(top, stop))
-        top = min((max(stop, each.row) for each in blocks if each.bottom > stop), default=stop)
+        top = min(
+            (max(stop, placed.row) for placed in blocks if placed.bottom > stop), default=stop
+        )
     return [*pages, range(top, end)]
 
 
 def _may_begin(row: int, near: Sequence[Placed]) -> bool:
     """A page begins neither within a block nor between two that have no gap."""
-    if any(each.row == row for each in near) and any(each.bottom == row for each in near):
+    if row in {placed.row for placed in near} & {placed.bottom for placed in near}:
         return False
-    return all(_allows(each, row) for each in near)
+    return all(_allows(placed, row) for placed in near)
 
 
 def _allows(placed: Placed, row: int) -> bool:

@@ -27,7 +27,7 @@ class Target:
 def targets(sheets: Sequence[Sheet], home: Sheet | None = None) -> dict[str, Target]:
     """What each name means on the sheet `home`, whose own names come first. Earlier cells win."""
     found = {}
-    for sheet in sorted(sheets, key=lambda each: each is home):
+    for sheet in sorted(sheets, key=lambda sheet: sheet is home):
         prefix = "" if sheet is home else f"{quote_sheetname(sheet.name)}!"
         for name, row, column, length in reversed(list(_named(sheet))):
             found[name] = Target(prefix, column_letters(column), row + 1, length)
@@ -52,7 +52,7 @@ def _named(sheet: Sheet) -> Iterator[tuple[str, int, int, int]]:
 
 
 def addressed(formula: str, known: Mapping[str, Target], index: int = 0) -> str:
-    """`index` is the place of the formula's own cell in its column."""
+    """The formula with addresses for its names, as it stands in the row `index` of its table."""
 
     def address(match: re.Match[str]) -> str:
         target = known[match[2]]
@@ -69,6 +69,8 @@ def _corners(target: Target, index: int | None, part: str | None) -> list[str]:
     if index is not None:
         return [f"${target.letters}{target.row + index}"]
     if part in ("all", "next"):
-        return [f"${column_letters(column_index(target.letters) + (part == 'next'))}"] * 2
-    offsets = [-1 if part == "head" else int(part)] if part else sorted({0, target.length - 1})
-    return [f"${target.letters}${target.row + offset}" for offset in offsets]
+        column = column_index(target.letters) + (1 if part == "next" else 0)
+        return [f"${column_letters(column)}"] * 2
+    if part:
+        return [f"${target.letters}${target.row + (-1 if part == 'head' else int(part))}"]
+    return [f"${target.letters}${target.row + offset}" for offset in sorted({0, target.length - 1})]

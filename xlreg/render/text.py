@@ -2,19 +2,20 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from xlreg.render.display import shown, table_looks
 from xlreg.sheet import Sheet, Table, Text, text_width
 
 _WIDTH = 100
+# A table of more rows shows only so many at each end.
 _LONGEST, _ENDS = 40, 10
 
 
 def sheet_text(sheet: Sheet) -> str:
-    """A report's panel follows its head."""
-    blocks = [each.block for each in sheet.blocks]
+    """The sheet's tables and texts in reading order, with a report's panel after its head."""
+    blocks = [placed.block for placed in sheet.blocks]
     if sheet.chapters:
         head, *rest = (chapter.blocks for chapter in sheet.chapters)
         blocks = [*head, Text(None, sheet.overview.paragraphs), *chain(*rest)]
@@ -28,10 +29,12 @@ def sheet_text(sheet: Sheet) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which a heading could steer the terminal."""
+    """Blanks the control characters by which a heading could steer the terminal."""
     if text.isprintable():
         return text
-    return "".join(" " if unicodedata.category(each) == "Cc" else each for each in text)
+    return "".join(
+        " " if unicodedata.category(character) == "Cc" else character for character in text
+    )
 
 
 def _paragraphs(block: Text) -> Iterator[str]:
@@ -41,9 +44,15 @@ def _paragraphs(block: Text) -> Iterator[str]:
         )
 
 
+def _padded(text: str, width: int, stands_left: bool) -> str:
+    padding = " " * (width - text_width(text))
+    return text + padding if stands_left else padding + text
+
+
 def _table(table: Table) -> Iterator[str]:
-    rows = list(range(table.length)) if table.length <= _LONGEST else []
-    rows = rows or [*range(min(_ENDS, table.length)), *range(table.length)[_ENDS:][-_ENDS:]]
+    rows: Sequence[int] = range(table.length)
+    if table.length > _LONGEST:
+        rows = [*rows[:_ENDS], *rows[-_ENDS:]]
     columns = []
     for column, cells in zip(table.columns, table_looks(table, rows), strict=True):
         texts = [
@@ -51,10 +60,8 @@ def _table(table: Table) -> Iterator[str]:
             *(shown(*cell) for cell in cells),
         ]
         texts = list(map(printable, texts))
-        is_text = column.is_text
         width = max(map(text_width, texts))
-        pads = [" " * (width - text_width(text)) for text in texts]
-        columns.append([t + p if is_text else p + t for t, p in zip(texts, pads, strict=True)])
+        columns.append([_padded(text, width, column.is_text) for text in texts])
     heading, *lines = ("  ".join(cells) for cells in zip(*columns, strict=True))
     yield printable(table.caption) if table.caption else heading.rstrip()
     yield "-" * text_width(heading)

@@ -2,23 +2,48 @@
 
 import io
 import math
+import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
+import numpy as np
 import xlsxwriter
+from xlsxwriter.utility import quote_sheetname, xl_range_abs
 
-from xlreg.addresses import cell_address
-from xlreg.render import colours
+from xlreg.addresses import cell_address, column_letters
+from xlreg.render import colours, display
 from xlreg.render.bulk import NumberRun, finished_xml
-from xlreg.render.cells import Writer, stored
 from xlreg.render.charts import TablePlaces, native_chart
-from xlreg.render.measure import ROW_PIXELS
-from xlreg.render.printing import set_up_printing
-from xlreg.render.references import addressed, targets
-from xlreg.render.tables import draw_table, level_style
-from xlreg.render.widths import LONGEST_SPILLED, column_widths
-from xlreg.sheet import Chart, Flag, Link, LiveText, Placed, Sheet, Spill, Text
+from xlreg.render.display import Look, error_of, live_format, shown, table_looks
+from xlreg.render.grid import DIGIT_PIXELS, LONG_TABLE, ROW_PIXELS, needed, telling_texts
+from xlreg.render.pages import FOOT_MARGIN, SIDE_MARGIN, TOP_MARGIN, page_rows
+from xlreg.render.references import Target, addressed, targets
+from xlreg.sheet import (
+    PARAGRAPH_CHARACTERS,
+    ArrayFormula,
+    Cell,
+    Chart,
+    Column,
+    Flag,
+    Level,
+    Link,
+    LiveText,
+    Placed,
+    Sheet,
+    Spill,
+    Table,
+    Text,
+    Value,
+    cell_at,
+    text_width,
+)
+
+Style = dict[str, Any]
+_NOT_IN_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 # A chart stands this many pixels inside its cells, so that it is wholly on their page.
 _CHART_INSET = 4
@@ -28,18 +53,113 @@ _PANEL = {"bg_color": colours.PANEL_FILL, "valign": "vcenter", "align": "left", 
 _LINK = _PANEL | {"font_color": colours.LINK, "underline": 1, "shrink": True}
 _WARNING = {"bold": True, "font_color": colours.LEVELS["Problem"][0], "shrink": True}
 
+# A longer column is written in bulk, as is a column of no more different texts than this.
+_BULK_ROWS = 100
+_THIN, _MEDIUM = 1, 2
+_HEADING = {"italic": True, "top": _MEDIUM, "bottom": _THIN, "bg_color": colours.HEADING_FILL}
+_INPUT = {
+    "bg_color": colours.INPUT_FILL,
+    "font_color": colours.INPUT_TEXT,
+    "border": _THIN,
+    "border_color": colours.INPUT_BORDER,
+}
+
+# In pixels: Excel's own width and its greatest, room for a figure that may change, and a margin.
+_DEFAULT_WIDTH, _MOST_WIDTH, _LIVE_WIDTH, _GAP = 64, 1_790, 92, 8
+# A longer text in a spill wraps, or runs on if it is in the last column.
+_LONGEST_SPILLED = 45
+# Running text is narrower than the digits in which Excel measures a column.
+_PARAGRAPH_PIXELS = round(0.96 * PARAGRAPH_CHARACTERS * DIGIT_PIXELS)
+
+_LETTER_PAPER, _FOOTER_INCHES = 1, 0.2
+
+
+class _AllDigits(float):
+    """A number written in full. XlsxWriter gives 16 digits, and a double needs up to 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self).upper().removesuffix(".0")
+
+
+class _StoredText(str):
+    """A result that stays text. XlsxWriter would make "#N/A" an error, and "" no result."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    __hash__ = object.__hash__
+
+
+@dataclass(frozen=True)
+class _Writer:
+    """Writes cells on one worksheet, with all their digits, and a user's text as text."""
+
+    book: Any
+    page: Any
+    styles: dict[frozenset[Any], Any]
+    known: Mapping[str, Target]
+
+    def merge(self, rows: range, columns: range, style: Style) -> None:
+        if len(rows) * len(columns) > 1:
+            self.page.merge_range(rows[0], columns[0], rows[-1], columns[-1], "", self.style(style))
+
+    def put(
+        self,
+        row: int,
+        column: int,
+        value: Value,
+        style: Style,
+        formula: str | None = None,
+        index: int = 0,
+    ) -> None:
+        """Writes a cell by its type, since `write` would take text for a formula or a link."""
+        where, look = (row, column), self.style(style)
+        if formula:
+            text = f"={addressed(formula, self.known, index)}"
+            text = f"{{{text}}}" if isinstance(formula, ArrayFormula) else text
+            self.page.write_formula(*where, text, look, _stored(value))
+        elif error := error_of(value):
+            self.page.write_formula(*where, error, look, error)
+        elif value is None or value == "":
+            self.page.write_blank(*where, None, look)
+        elif isinstance(value, str):
+            self.page.write_string(*where, value, look)
+        elif isinstance(value, bool):
+            self.page.write_boolean(*where, value, look)
+        else:
+            self.page.write_number(*where, _AllDigits(value), look)
+
+    def style(self, properties: Style) -> Any:
+        key = frozenset(properties.items())
+        if key not in self.styles:
+            self.styles[key] = self.book.add_format(properties)
+        return self.styles[key]
+
+
+def _stored(value: Value) -> Value:
+    """A formula's result, as XlsxWriter needs it."""
+    if error := error_of(value):
+        return error
+    if value is None or isinstance(value, str):
+        return _StoredText(_NOT_IN_XML.sub(" ", value or ""))
+    return value
+
 
 def workbook_bytes(sheets: Sequence[Sheet], names: Mapping[str, str] | None = None) -> bytes:
-    """`names` are the workbook's defined names, with their formulas as a file spells them."""
+    """Writes a workbook of these sheets, with any defined names and their formulas."""
     draft = io.BytesIO()
     with xlsxwriter.Workbook(draft, {"in_memory": True, "use_future_functions": True}) as book:
         for name, formula in (names or {}).items():
             book.define_name(name, addressed(formula, targets(sheets)))
         styles: dict[frozenset[Any], Any] = {}
-        cells = TablePlaces({each.block: (s.name, each) for s in sheets for each in s.blocks})
+        cells = TablePlaces(
+            {placed.block: (sheet.name, placed) for sheet in sheets for placed in sheet.blocks}
+        )
         runs = {}
         for number, sheet in enumerate(sheets, 1):
-            out = Writer(book, book.add_worksheet(sheet.name), styles, targets(sheets, sheet))
+            out = _Writer(book, book.add_worksheet(sheet.name), styles, targets(sheets, sheet))
             runs[f"xl/worksheets/sheet{number}.xml"] = _draw(out, sheet, cells)
     return _finished(draft, runs)
 
@@ -60,14 +180,14 @@ def _finished(draft: io.BytesIO, runs: dict[str, list[NumberRun]]) -> bytes:
     return finished.getvalue()
 
 
-def _draw(out: Writer, sheet: Sheet, cells: TablePlaces) -> list[NumberRun]:
-    """Returns the long runs of numbers, which are still to be written."""
-    widths = column_widths(sheet)
+def _draw(out: _Writer, sheet: Sheet, cells: TablePlaces) -> list[NumberRun]:
+    """Draws a sheet but for its long runs, which are returned to be written in bulk."""
+    widths = _column_widths(sheet)
     for column, width in widths.items():
         out.page.set_column_pixels(column, column, width)
     for row, lines in sheet.lines.items():
         out.page.set_row_pixels(row, lines * ROW_PIXELS)
-    set_up_printing(out.book, out.page, sheet, widths)
+    _set_up_printing(out.book, out.page, sheet, widths)
     out.page.hide_gridlines(2)
     # A heading such as 2024 or 1-2 is meant as text, and needs no green triangle.
     out.page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
@@ -84,13 +204,13 @@ def _draw(out: Writer, sheet: Sheet, cells: TablePlaces) -> list[NumberRun]:
         elif isinstance(block, Spill):
             _draw_spill(out, placed, block)
         else:
-            runs += draw_table(out, placed, block, sheet.lines)
+            runs += _draw_table(out, placed, block, sheet.lines)
     for link in sheet.links:
         _draw_link(out, link)
     return runs
 
 
-def _draw_chart(out: Writer, placed: Placed, native: Any, widths: Mapping[int, int]) -> None:
+def _draw_chart(out: _Writer, placed: Placed, native: Any, widths: Mapping[int, int]) -> None:
     width = sum(widths[at] for at in range(placed.column, placed.right))
     height = (placed.bottom - placed.row) * ROW_PIXELS
     native.set_size({"width": width - 3 * _CHART_INSET, "height": height - 2 * _CHART_INSET})
@@ -99,20 +219,20 @@ def _draw_chart(out: Writer, placed: Placed, native: Any, widths: Mapping[int, i
     out.page.insert_chart(placed.row, placed.column, native, place)
 
 
-def _draw_text(out: Writer, placed: Placed, block: Text) -> None:
+def _draw_text(out: _Writer, placed: Placed, block: Text) -> None:
     row, across = placed.row + (block.title is not None), range(placed.column, placed.right)
     for text, height in zip(block.paragraphs, placed.heights or block.heights, strict=True):
         style = _WARNING if block.formula else _PARAGRAPH | (_PANEL if placed.is_panel else {})
         if isinstance(text, Flag) and (placed.is_panel or text.level != "Note"):
-            style = style | level_style(text.level)
+            style = style | _level_style(text.level)
         out.merge(range(row, row + height), across, style)
         formula = text.formula if isinstance(text, LiveText) else block.formula
         out.put(row, placed.column, str(text), style, formula)
         row += height
 
 
-def _draw_link(out: Writer, link: Link) -> None:
-    """Its address names no sheet, so it still holds when the sheet is renamed or copied."""
+def _draw_link(out: _Writer, link: Link) -> None:
+    """Draws a link that names no sheet, so that it holds when the sheet is renamed or copied."""
     where = link.row, link.columns.start
     out.merge(range(link.row, link.row + 1), link.columns, _LINK)
     if link.text:
@@ -120,23 +240,212 @@ def _draw_link(out: Writer, link: Link) -> None:
     out.put(*where, link.text, _LINK)
 
 
-def _draw_spill(out: Writer, placed: Placed, block: Spill) -> None:
+def _draw_spill(out: _Writer, placed: Placed, block: Spill) -> None:
     top, left = placed.row + (block.title is not None), placed.column
     last = (top + len(block.rows) - 1, left + block.width - 1)
-    formula, first = addressed(block.formula, out.known), stored(block.rows[0][0])
+    formula, first = addressed(block.formula, out.known), _stored(block.rows[0][0])
     out.page.write_dynamic_array_formula(top, left, *last, formula, None, first)
     for row, values in enumerate(block.rows, top):
-        longest = max((len(str(each)) for each in values[:-1]), default=0)
-        if longest > LONGEST_SPILLED:
-            out.page.set_row_pixels(row, ROW_PIXELS * math.ceil(longest / LONGEST_SPILLED))
+        longest = max((len(str(value)) for value in values[:-1]), default=0)
+        if longest > _LONGEST_SPILLED:
+            out.page.set_row_pixels(row, ROW_PIXELS * math.ceil(longest / _LONGEST_SPILLED))
     for column, values in enumerate(zip(*block.rows, strict=True), left):
-        has_numbers = column > left and any(isinstance(each, float) for each in values)
+        has_numbers = column > left and any(isinstance(value, float) for value in values)
         for row, value in enumerate(values, top):
-            is_long = len(str(value)) > LONGEST_SPILLED
+            is_long = len(str(value)) > _LONGEST_SPILLED
             # Even the "" of a spill stops the text beside it from running on.
             style = {"text_wrap": is_long and column < last[1], "valign": "top"}
             look = out.style(style | ({"align": "right"} if has_numbers and not is_long else {}))
             if (row, column) != (top, left):
                 # Spilled text is stored as a result with no formula; a constant would block
                 # the spill. finished_xml removes a formula that is only an error's name.
-                out.page.write_formula(row, column, "#N/A", look, stored(value))
+                out.page.write_formula(row, column, "#N/A", look, _stored(value))
+
+
+def _level_style(level: Level | None) -> Style:
+    if not level:
+        return {}
+    text, fill = colours.LEVELS[level]
+    return {"font_color": text, "bg_color": fill}
+
+
+def _draw_table(
+    out: _Writer, placed: Placed, table: Table, lines: Mapping[int, int]
+) -> list[NumberRun]:
+    """Draws a table but for its long runs, which are returned to be written in bulk."""
+    top, last = placed.row + table.heading_offset, table.length - 1
+    runs = {
+        at: run
+        for at, span in enumerate(placed.spans or [1] * table.width)
+        if span == 1 and (run := _run(table.columns[at], top + 1, placed.left_of(at)))
+    }
+    # The rows of a run's column that are still drawn one by one.
+    drawn = {at: {0, last} for at in runs}
+    for at, run in runs.items():
+        if run.repeats:
+            drawn[at].update(run.numbers.tolist())
+    rows = sorted(set().union(*drawn.values())) if len(runs) == table.width else range(last + 1)
+    for at, (column, cells) in enumerate(zip(table.columns, table_looks(table, rows), strict=True)):
+        across = range(placed.left_of(at), placed.left_of(at + 1))
+        align = "center_across" if table.caption else "left" if column.is_text else "right"
+        indent = {"indent": 1} if at and column.is_text else {}
+        style = _HEADING | {"align": align, "text_wrap": not table.caption} | indent
+        if table.caption:
+            for left in across:
+                out.put(top, left, None, style)
+        else:
+            out.merge(range(top, top + 1), across, style)
+        out.put(top, across[0], table.headings[at], style, column.heading_formula)
+        pairs = [
+            (row, cell)
+            for row, cell in zip(rows, cells, strict=True)
+            if at not in drawn or row in drawn[at]
+        ]
+        _draw_column(out, top + 1, across, column, pairs, lines, indent)
+    _follow_sizes(out, placed, table)
+    return list(runs.values())
+
+
+def _run(column: Column, row: int, left: int) -> NumberRun | None:
+    """All but the ends of a long column of numbers, or of one that repeats a few texts."""
+    cells = column.cells
+    if len(cells) <= _BULK_ROWS or column.is_live:
+        return None
+    if isinstance(cells, np.ndarray):
+        return NumberRun(row, left, cells[1:-1], column.has_blanks)
+    if len(cells) <= LONG_TABLE or set(map(type, cells)) != {str}:
+        return None
+    firsts: dict[object, int] = {}
+    places = np.array([firsts.setdefault(text, at) for at, text in enumerate(cells)])
+    return NumberRun(row, left, places[1:-1], repeats=True) if len(firsts) <= _BULK_ROWS else None
+
+
+def _draw_column(
+    out: _Writer,
+    top: int,
+    across: range,
+    column: Column,
+    cells: Sequence[tuple[int, tuple[Value, Look]]],
+    lines: Mapping[int, int],
+    indent: Style,
+) -> None:
+    is_live, last = column.is_live, len(column.cells) - 1
+    for row, (value, look) in cells:
+        # A long run takes its style from the first cell, even an empty one.
+        if value is None and row != last and not is_live and (row or not column.has_blanks):
+            continue
+        own = cell_at(column, row) if is_live else column.cells[row]
+        cell = own if isinstance(own, Cell) else Cell(value)
+        kind = cell.format or column.format
+        # What does not wrap shrinks, so that no figure turns to #### and no label is cut short.
+        # A General number drops decimals instead.
+        fit = "text_wrap" if isinstance(value, str) and top + row in lines else "shrink"
+        style = (
+            _level_style(cell.level)
+            | indent
+            | {
+                "num_format": live_format(value, kind, look) if is_live else look.excel,
+                "align": "left" if column.is_text else "right",
+                "valign": "vcenter",
+                "bottom": _MEDIUM if row == last else 0,
+                fit: isinstance(value, str) or look != display.GENERAL,
+            }
+        )
+        if cell.is_input:
+            style |= _INPUT | {"bottom": style["bottom"] or _THIN}
+        where = top + row, across[0]
+        out.merge(range(top + row, top + row + 1), across, style)
+        out.put(*where, value, style, cell.formula, row)
+        if cell.choices:
+            rule = {"validate": "list", "source": f"={addressed(cell.choices, out.known)}"}
+            out.page.data_validation(*where, *where, rule)
+
+
+def _follow_sizes(out: _Writer, placed: Placed, table: Table) -> None:
+    """Adds conditional formats, by which live numbers share decimals that suit their size."""
+    runs = list(_live_numbers(placed, table))
+    ranges = [
+        f"${column_letters(left)}${rows.start + 1}:${column_letters(left)}${rows.stop}"
+        for rows, left in runs
+    ]
+    for rows, left in runs:
+        size = f"ABS({cell_address(rows.start, left)})"
+        tiny = f"AND({size}>0,{size}<{display.SMALLEST_PLAIN})"
+        rules = [(f"OR({size}>={display.LARGEST_PLAIN:.0f},{tiny})", display.SCIENTIFIC)]
+        for least, places in display.DECIMALS:
+            # COUNTIF passes over the errors that MAX would return.
+            counts = (
+                f'COUNTIF({area},">={least:.0f}")+COUNTIF({area},"<=-{least:.0f}")'
+                for area in ranges
+            )
+            keeps_digits = f"OR({size}=0,{size}>={10.0 ** (2 - places):g})"
+            rule = f"AND({keeps_digits},{'+'.join(counts)}>0)" if least else f"{size}>=0"
+            rules.append((rule, display.with_decimals(places)))
+        for criteria, look in rules:
+            style = out.style({"num_format": look.excel})
+            options = {"type": "formula", "criteria": f"={criteria}", "format": style}
+            out.page.conditional_format(
+                rows[0], left, rows[-1], left, options | {"stop_if_true": True}
+            )
+
+
+def _live_numbers(placed: Placed, table: Table) -> Iterator[tuple[range, int]]:
+    """The sheet's rows and column of each run of cells whose format is "number"."""
+    for at, column in enumerate(table.columns):
+        if not column.is_live:
+            continue
+        row = placed.bottom - table.length
+        kinds = ((isinstance(cell, Cell) and cell.format) or column.format for cell in column.cells)
+        for kind, run in groupby(kinds):
+            rows = range(row, row + len(list(run)))
+            row = rows.stop
+            if kind == "number":
+                yield rows, placed.left_of(at)
+
+
+def _column_widths(sheet: Sheet) -> dict[int, int]:
+    widths: dict[int, int] = defaultdict(lambda: _DEFAULT_WIDTH, enumerate(sheet.widths))
+    free = [placed for placed in sheet.blocks if placed.column >= len(sheet.widths)]
+
+    def widen(column: int, need: int) -> None:
+        widths[column] = min(_MOST_WIDTH, max(widths[column], need + _GAP))
+
+    for placed in free:
+        if isinstance(table := placed.block, Table):
+            for at, (column, texts) in enumerate(
+                zip(table.columns, telling_texts(table), strict=True), placed.column
+            ):
+                heading = "" if table.caption else shown(column.heading)
+                widen(at, max(needed([heading, *texts]), _LIVE_WIDTH if column.is_live else 0))
+        elif isinstance(spill := placed.block, Spill):
+            for at, cells in enumerate(zip(*spill.rows, strict=True), placed.column):
+                longest = min(_LONGEST_SPILLED, max(text_width(shown(cell)) for cell in cells))
+                widen(at, (longest + 2) * DIGIT_PIXELS)
+    prose = [
+        placed for placed in free if isinstance(placed.block, Text) and placed.block.paragraphs
+    ]
+    for columns in dict.fromkeys(range(placed.column, placed.right) for placed in prose):
+        spare = max(0, _PARAGRAPH_PIXELS - sum(widths[at] for at in columns))
+        for at in columns:
+            widths[at] += spare // len(columns)
+    return widths
+
+
+def _set_up_printing(book: Any, page: Any, sheet: Sheet, widths: Mapping[int, int]) -> None:
+    """Makes each page an area of the print range, shrunk to the paper's width."""
+    page.set_paper(_LETTER_PAPER)
+    page.set_landscape()
+    page.set_margins(SIDE_MARGIN, SIDE_MARGIN, TOP_MARGIN, FOOT_MARGIN)
+    page.set_footer("&L&A&RPage &P of &N", {"margin": _FOOTER_INCHES})
+    # Excel may pass over page breaks when it fits to a width, but each area starts a new page.
+    page.fit_to_pages(1, 0)
+    columns = range(sheet.extent[1])
+    pages = sheet.pages or [
+        (rows, columns) for rows in page_rows(sheet.blocks, sum(widths[at] for at in columns), {})
+    ]
+    areas = [
+        xl_range_abs(rows.start, across.start, rows.stop - 1, across.stop - 1)
+        for rows, across in pages
+    ]
+    name = quote_sheetname(sheet.name)
+    book.define_name(f"{name}!_xlnm.Print_Area", ",".join(f"{name}!{area}" for area in areas))

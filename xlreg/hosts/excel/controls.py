@@ -14,10 +14,7 @@ TABS = "Tabs"
 
 @dataclass(frozen=True)
 class Control:
-    """`settings` are properties that the form's code sets as it loads; `items` fill a list.
-
-    `parent` names the frame or the page that holds it.
-    """
+    """One control of a dialog, at its place."""
 
     kind: str
     name: str
@@ -26,18 +23,18 @@ class Control:
     width: int
     height: int = 18
     caption: str = ""
-    parent: str | None = None
-    settings: dict[str, Setting] = field(default_factory=dict)
-    items: tuple[str, ...] = ()
+    parent: str | None = None  # The frame or the page that holds it.
+    settings: dict[str, Setting] = field(default_factory=dict)  # Set by the form as it loads.
+    items: tuple[str, ...] = ()  # Those of a list.
 
 
 @dataclass(frozen=True)
 class Dialog:
-    """`code` names the file of its VBA. The controls are in tab order."""
+    """A form and its controls, in tab order."""
 
     name: str
     caption: str
-    code: str
+    code: str  # The name of the file of its VBA.
     controls: tuple[Control, ...]
     report_kind: str = ""
 

@@ -8,11 +8,11 @@ USE_THE_PAGE = "xlreg's page needs only a browser, and gives the same reports: s
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """A fault has a `cure`. What only Excel itself can settle has a `doubt`: how to find out."""
+    """One finding about an installation: in order, a fault, or a doubt."""
 
     fact: str
-    cure: str = ""
-    doubt: str = ""
+    cure: str = ""  # What to do about a fault.
+    doubt: str = ""  # How to find out what only Excel itself can settle.
 
     def __str__(self) -> str:
         mark = "FAULT" if self.cure else "CHECK" if self.doubt else "ok"
@@ -21,8 +21,8 @@ class Diagnosis:
 
 
 def verdict(findings: Sequence[Diagnosis]) -> str:
-    if any(each.cure for each in findings):
+    if any(finding.cure for finding in findings):
         return "The add-in will not work until each FAULT is cured."
-    if any(each.doubt for each in findings):
+    if any(finding.doubt for finding in findings):
         return "xlreg is installed, but may not work yet. Do what each CHECK says."
     return "xlreg is ready. Start Excel afresh, and click Data > Self-test."

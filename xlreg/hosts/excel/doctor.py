@@ -93,7 +93,7 @@ def _libraries(runtime: Runtime) -> Diagnosis:
 
 
 def _fit(runtime: Runtime, script: Path | None) -> Diagnosis:
-    columns = [["array", [[float(value)] for value in each]] for each in (figure.Y, figure.X)]
+    columns = [["array", [[float(value)] for value in column]] for column in (figure.Y, figure.X)]
     # A whole table, so that every library loads.
     request = ["cell", "REG_ANOVA", columns]
     try:
@@ -106,6 +106,6 @@ def _fit(runtime: Runtime, script: Path | None) -> Diagnosis:
         return obstacles.failure_to_start(f"Python does not start as Excel would start it: {cause}")
     if kind == "refused":
         return obstacles.failure_to_start(f"Python starts, but cannot fit a model: {reply[0]}")
-    if figure.PRINTED_F not in [round(each, 3) for each in reply if isinstance(each, float)]:
+    if figure.PRINTED_F not in [round(cell, 3) for cell in reply if isinstance(cell, float)]:
         return Diagnosis(f"Figure 9.3 should give F = {figure.PRINTED_F}, not: {reply}", _REINSTALL)
     return Diagnosis(f"Python starts, and fits the textbook's Figure 9.3: F = {figure.PRINTED_F}.")

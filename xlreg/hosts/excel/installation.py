@@ -35,7 +35,7 @@ def places(system: str = sys.platform) -> dict[str, Path]:
 
 
 def spare_place(name: str) -> Path:
-    """On a Mac. Unlike Documents, the home folder needs no one's leave."""
+    """Where a file goes if macOS closes Office's folders. The home folder needs no leave."""
     return Path.home() / "xlreg" / name
 
 
@@ -62,7 +62,7 @@ def mac_script(runtime: Runtime) -> bytes:
 
 
 def install(runtime: Runtime, system: str = sys.platform) -> list[Path]:
-    """The files that were written."""
+    """Builds and installs the add-in, and returns the files that were written."""
     targets = places(system)
     contents = {ADDIN_FILE: build_addin(runtime), SCRIPT_FILE: mac_script(runtime)}
     if system == "darwin":
@@ -83,7 +83,7 @@ def _install_on_mac(path: Path, content: bytes) -> Path:
 
 
 def uninstall(system: str = sys.platform) -> list[str]:
-    """What was removed, and what is left for the user to do."""
+    """Removes the add-in, and returns what was done and what is left for the user to do."""
     lines = [_removed(path, system) for path in places(system).values()]
     if system == "darwin":
         lines.append(_removed(spare_place(SCRIPT_FILE), system))
@@ -106,7 +106,7 @@ def _removed(path: Path, system: str) -> str:
 
 
 def write_file(path: Path, content: bytes) -> Path:
-    """A failure leaves an earlier file whole, and nothing else for Excel to load."""
+    """Writes a file so that a failure leaves an earlier one whole, and nothing else to load."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, content)
@@ -123,5 +123,8 @@ def _cannot_change(path: Path, failure: OSError) -> XlregError:
     message = f"Cannot change {path}: {str(failure.strerror).rstrip('.')}."
     if not isinstance(failure, PermissionError):
         return XlregError(message)
-    held = " If Excel is running, it holds that file: close every Excel window and try again."
-    return _RefusedError(message + held * (sys.platform == "win32"))
+    if sys.platform == "win32":
+        message += (
+            " If Excel is running, it holds that file: close every Excel window and try again."
+        )
+    return _RefusedError(message)

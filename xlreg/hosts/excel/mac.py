@@ -22,7 +22,7 @@ def reply_to(message: bytes) -> bytes:
 
 
 def main(message: Path) -> str | None:
-    """Returns why it failed, if it did."""
+    """Answers the request in a file, and returns why that failed, if it did."""
     # Excel's sandbox lets it open a report only in the folder where the request is.
     os.environ["TMPDIR"] = str(message.parent)
     try:

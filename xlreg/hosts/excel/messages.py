@@ -30,7 +30,7 @@ _DEEPEST = 8
 
 
 def decode(message: bytes) -> Any:
-    """Ignores what follows the value: VBA does not shorten a file that it writes over."""
+    """Reads a value and ignores the rest: VBA does not shorten a file that it writes over."""
     return _read(BytesIO(message), _DEEPEST)
 
 
@@ -73,7 +73,7 @@ def _damaged() -> XlregError:
 
 
 def encode(value: Any) -> bytes:
-    """Lists, texts, floats, booleans, and ints for errors: all that a reply holds."""
+    """Writes a reply, which holds only lists, texts, floats, booleans, and ints for errors."""
     if isinstance(value, str):
         units = value.encode("utf-16-le", "surrogatepass")
         return _head(_Tag.TEXT, len(units) // 2) + units

@@ -90,7 +90,7 @@ def windows_obstacles() -> Iterator[Diagnosis]:
 
 
 def smart_app_control_is_on() -> bool:
-    """It judges each unsigned file by its reputation, so it may or may not block one of xlreg's."""
+    """Whether Windows judges unsigned files by their reputation, and so may block xlreg's."""
     key = r"SYSTEM\CurrentControlSet\Control\CI\Policy"
     return sys.platform == "win32" and _machine(key).get("verifiedandreputablepolicystate") == 1
 
@@ -111,7 +111,7 @@ def _office_settings() -> Iterator[Diagnosis]:
 
 
 def _defender_rules() -> Iterator[Diagnosis]:
-    """Set on this computer, by Intune or by Group Policy. Each overrules the one before."""
+    """Finds blocking rules set locally, by Intune or by Group Policy, of which the last wins."""
     intune = _machine(r"SOFTWARE\Policies\Microsoft\Windows Defender\Policy Manager")
     modes = (
         _machine(rf"SOFTWARE\{_RULES_KEY}")
@@ -128,7 +128,7 @@ def _defender_rules() -> Iterator[Diagnosis]:
 
 
 def _excel_is_too_old() -> bool:
-    """Every Excel since 2016 is version 16, so the product's name must tell."""
+    """Judges Excel's age by the product's name, since every Excel since 2016 is version 16."""
     named = _machine(r"SOFTWARE\Microsoft\Office\ClickToRun\Configuration").get("productreleaseids")
     suites = [
         name
@@ -150,7 +150,7 @@ def _machine(key: str) -> dict[str, Any]:
 
 
 def _values(key: str, root: str = "HKEY_CURRENT_USER") -> dict[str, Any]:
-    """The values in a registry key, by their names in lower case. None if it cannot be read."""
+    """The values in a registry key, by their names in lower case. Empty if it cannot be read."""
     if sys.platform != "win32":
         raise NotImplementedError("Only Windows has a registry.")
     import winreg
@@ -166,7 +166,7 @@ def _values(key: str, root: str = "HKEY_CURRENT_USER") -> dict[str, Any]:
 
 
 def failure_to_start(fact: str) -> Diagnosis:
-    """For a Python, or a library of it, that will not load."""
+    """The fault of a Python, or a library of it, that will not load."""
     if smart_app_control_is_on():
         return Diagnosis(
             fact,

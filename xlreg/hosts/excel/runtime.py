@@ -31,7 +31,7 @@ class Runtime:
 
 
 def library_file(bits: int) -> str:
-    """Excel's own width decides which DLL it loads, whatever Python's is."""
+    """The name of xlwings' DLL for an Excel of that many bits, whatever Python has."""
     return f"xlwings{bits}-{version('xlwings')}.dll"
 
 
@@ -40,7 +40,7 @@ def this_runtime() -> Runtime:
 
 
 def _usable(path: str) -> str:
-    """xlwings' DLL takes only the system's code page, and reads "$(" as one of its macros."""
+    """Spells a path for xlwings' DLL, which takes only the system's code page, and no "$("."""
     if sys.platform == "win32":
         import win32api
 

@@ -44,7 +44,7 @@ class Job:
         return ["working", f"{self._progress} (Esc stops it)"]
 
     def stop(self) -> Reply:
-        """Returns at once. The work ends at its next note of progress, and leaves no file."""
+        """Asks the work to end at its next note of progress, and to leave no file."""
         self._stopped = True
         self._reply.add_done_callback(_discard_report)
         return ["stopped", ""]
@@ -64,7 +64,7 @@ _job: Job
 @xw.arg("request", "raw")
 @xw.ret("raw")
 def answer(request: Sequence[Any]) -> Reply:
-    """xlwings unwraps a list of one item, so every reply has two or more."""
+    """Answers a request with two items or more, since xlwings unwraps a list of one."""
     global _job
     match request:
         case ["start", long_request]:

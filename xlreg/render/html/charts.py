@@ -1,20 +1,28 @@
 """A chart as SVG. A series is one path, so that thousands of points cost a browser little."""
 
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from xlreg.extended import Floats
 from xlreg.render import axes, colours
+from xlreg.render.display import looks, shown
 from xlreg.render.html.markup import Html, tag
-from xlreg.render.html.scales import Scale, is_evenly_spaced, x_scale, y_scale
-from xlreg.sheet import Chart, Series
+from xlreg.sheet import Chart, Column, Series
+
+_MOST_BAR_LABELS = 8
+# Characters of labels that fit side by side under a chart.
+_ROOM_ACROSS = 56
 
 _WIDTH, _HEIGHT, _TOP, _RIGHT, _BOTTOM = 440, 256, 8, 414, 214
-_CHARACTER = 6.8
+# The pixels of a label's character, and the characters of an axis's title.
+_CHARACTER_PIXELS = 6.8
 _LONGEST_ACROSS, _LONGEST_UP = 60, 36
+# A bar fills this much of its place, so that it stands apart from the next.
+_BAR_SHARE = 0.94
 # Each outline starts from the point's centre. r is half its width and d all of it.
 _OUTLINES = {
     "circle": "m-{r} 0a{r} {r} 0 1 0 {d} 0a{r} {r} 0 1 0 -{d} 0z",
@@ -25,14 +33,59 @@ _OUTLINES = {
 
 
 @dataclass(frozen=True)
+class _Scale:
+    """The values at an axis's two ends, and its labels by value."""
+
+    low: float
+    high: float
+    labels: Sequence[tuple[float, str]]
+
+    def share(self, values: Floats | float) -> Floats:
+        return np.asarray(np.subtract(values, self.low) / (self.high - self.low))
+
+
+def _has_bars(chart: Chart) -> bool:
+    return chart.series[0].mark == "bars"
+
+
+def _is_evenly_spaced(chart: Chart) -> bool:
+    """Whether its points stand at 0, 1, 2 and so on, whatever their X values are."""
+    return chart.over_time or _has_bars(chart)
+
+
+def _x_scale(chart: Chart) -> _Scale:
+    column = chart.series[0].x_column
+    if _is_evenly_spaced(chart):
+        count = len(column.cells)
+        step = axes.period_step(count) if chart.over_time else math.ceil(count / _MOST_BAR_LABELS)
+        places = range(0, count, step)
+        texts = (shown(*cell) for cell in looks(column, places))
+        scale = _Scale(-0.5, count - 0.5, list(zip(places, texts, strict=True)))
+    else:
+        scale = _of_values(column, axes.x_values(chart))
+    needed = len(scale.labels) * max(len(text) + 1 for _, text in scale.labels)
+    return _Scale(scale.low, scale.high, scale.labels[:: math.ceil(needed / _ROOM_ACROSS)])
+
+
+def _y_scale(chart: Chart) -> _Scale:
+    return _of_values(chart.series[0].y_column, axes.y_values(chart), _has_bars(chart))
+
+
+def _of_values(column: Column, values: Floats, from_zero: bool = False) -> _Scale:
+    marks = axes.ticks(values, column.format == "count", from_zero)
+    look = axes.tick_look(column, marks)
+    return _Scale(marks[0], marks[-1], [(mark, shown(mark, look)) for mark in marks])
+
+
+@dataclass(frozen=True)
 class _Plot:
     chart: Chart
-    x: Scale
-    y: Scale
+    x: _Scale
+    y: _Scale
 
     @property
     def left(self) -> float:
-        return round(30 + _CHARACTER * max(len(text) for _, text in self.y.labels))
+        return round(30 + _CHARACTER_PIXELS * max(len(text) for _, text in self.y.labels))
 
     def across(self, values: Floats | float) -> Floats:
         return np.round(self.left + self.x.share(values) * (_RIGHT - self.left), 1)
@@ -41,7 +94,7 @@ class _Plot:
         return np.round(_BOTTOM - self.y.share(values) * (_BOTTOM - _TOP), 1)
 
     def points(self, series: Series) -> tuple[Floats, Floats]:
-        is_even = is_evenly_spaced(self.chart)
+        is_even = _is_evenly_spaced(self.chart)
         x = (
             np.arange(series.table.length, dtype=float)
             if is_even
@@ -51,8 +104,8 @@ class _Plot:
 
 
 def chart_html(chart: Chart) -> Html:
-    """data-points has the place and the row of each observation, for whatever points at them."""
-    plot = _Plot(chart, x_scale(chart), y_scale(chart))
+    """A chart as a figure, which lists each observation's place and row for the pointer."""
+    plot = _Plot(chart, _x_scale(chart), _y_scale(chart))
     in_order = sorted(chart.series, key=lambda series: series.mark != "band")
     observations = _observations(plot)
     picture = tag(
@@ -74,7 +127,9 @@ def _observations(plot: _Plot) -> list[tuple[float, float, int]]:
         if series.rows is not None:
             x, y = plot.points(series)
             drawn = np.isfinite(x + y) & (series.rows > 0)
-            found.update(zip(*(each[drawn].tolist() for each in (x, y, series.rows)), strict=True))
+            found.update(
+                zip(*(values[drawn].tolist() for values in (x, y, series.rows)), strict=True)
+            )
     return sorted(found)
 
 
@@ -82,7 +137,7 @@ def _axes(plot: _Plot) -> Html:
     left, chart = plot.left, plot.chart
     grid = "".join(f"M{left} {plot.down(value)}H{_RIGHT}" for value, _ in plot.y.labels)
     ticks = "".join(f"M{plot.across(value)} {_BOTTOM}v4" for value, _ in plot.x.labels)
-    zero = f"M{left} {plot.down(0)}H{_RIGHT}" * (plot.y.low < 0 < plot.y.high)
+    zero = f"M{left} {plot.down(0)}H{_RIGHT}" if plot.y.low < 0 < plot.y.high else ""
     turned = f"translate(12 {(_TOP + _BOTTOM) / 2}) rotate(-90)"
     return tag(
         "g",
@@ -112,18 +167,18 @@ def _drawn(plot: _Plot, series: Series) -> Iterator[Html]:
         return _marks(series, x, y, top)
     if series.mark == "bars":
         floor = np.full(len(y), plot.down(min(max(plot.y.low, 0), plot.y.high)))
-        return _marks(series, x, y, floor, 0.94 * (_RIGHT - plot.left) / len(x))
+        return _marks(series, x, y, floor, _BAR_SHARE * (_RIGHT - plot.left) / len(x))
     return _marks(series, x, y, y)
 
 
 def _marks(series: Series, x: Floats, y: Floats, edge: Floats, width: float = 0) -> Iterator[Html]:
-    """`edge` is the other edge of a band or of each bar, and `width` is a bar's."""
+    """Draws a series. A band or a bar reaches from `y` to `edge`."""
     colour, mark, drawn = colours.TONES[series.tone], series.mark, np.isfinite(x + y)
     if mark == "band":
         outline = _line(np.append(x, x[::-1]), np.append(y, edge[::-1]))
         yield tag("path", d=f"{outline}z", fill=colour, fill_opacity=colours.BAND_OPACITY)
     if mark == "bars":
-        ends = zip(*(each[drawn].tolist() for each in (x, y, edge)), strict=True)
+        ends = zip(*(values[drawn].tolist() for values in (x, y, edge)), strict=True)
         bars = "".join(f"M{at} {end}V{floor}" for at, end, floor in ends)
         yield tag("path", d=bars, stroke=colour, stroke_width=round(width, 1))
     if mark in ("line", "dashes", "joined"):
@@ -139,10 +194,10 @@ def _marks(series: Series, x: Floats, y: Floats, edge: Floats, width: float = 0)
 
 
 def _line(x: Floats, y: Floats) -> str:
-    """It breaks where a value is missing."""
+    """A path through the points, which breaks where a value is missing."""
     drawn = np.isfinite(x + y)
     steps = np.where(np.append(False, drawn[:-1]), "L", "M")
-    parts = zip(*(each[drawn].tolist() for each in (steps, x, y)), strict=True)
+    parts = zip(*(values[drawn].tolist() for values in (steps, x, y)), strict=True)
     return "".join(f"{step}{a} {b}" for step, a, b in parts)
 
 

@@ -25,7 +25,7 @@ def joined(content: Content) -> Html:
 
 
 def tag(element: str, /, *content: Content, **attributes: str | float | bool | None) -> Html:
-    """`class_` gives class and `data_row` gives data-row. None and False give no attribute."""
+    """An element. `class_` gives class, `data_row` data-row, and None or False no attribute."""
     start = element
     for key, value in attributes.items():
         if value is not None and value is not False:

@@ -13,6 +13,8 @@ from xlreg.sheet import Block, Chapter, Chart, Flag, Overview, Sheet, Table, Tex
 
 # The controls that stand beside a table, given the table and its name.
 Tools = Callable[[Table, str], Content]
+# The columns of the ToolPak's first two tables, which leave room for the chart beside them both.
+_STATISTICS_WIDTH, _ANOVA_WIDTH = 2, 6
 
 
 def report_html(sheet: Sheet, tools: Tools = lambda table, name: None) -> Html:
@@ -30,13 +32,15 @@ def contents_html(sheet: Sheet) -> Html:
 
 
 def _in_sentence_case(title: str) -> str:
-    """A lone capital, as in PARTIAL F TESTS, is a statistic's name."""
+    """A title in lower case, but for a lone capital such as the F of PARTIAL F TESTS."""
     text = re.sub(r"\w{2,}|\bA\b", lambda word: word[0].lower(), title)
     return capitalized(text)
 
 
 def tables_of(sheet: Sheet) -> list[Table]:
-    return [block for each in sheet.chapters for block in each.blocks if isinstance(block, Table)]
+    return [
+        block for chapter in sheet.chapters for block in chapter.blocks if isinstance(block, Table)
+    ]
 
 
 def colour_styles() -> str:
@@ -60,9 +64,13 @@ def anchor(place: int) -> str:
 
 
 def _chapter(chapter: Chapter, place: int, overview: Overview, tools: Tools) -> Html:
-    # The ToolPak's first two tables are narrow enough for the chart to stand beside them both.
     widths = [block.width for block in chapter.blocks if isinstance(block, Table)]
-    is_tall = overview.chart and len(widths) > 1 and widths[0] <= 2 and widths[1] <= 6
+    is_tall = (
+        overview.chart
+        and len(widths) > 1
+        and widths[0] <= _STATISTICS_WIDTH
+        and widths[1] <= _ANOVA_WIDTH
+    )
     style = "blocks tall-chart" if is_tall else "blocks"
     blocks = tag("div", _blocks(chapter, tools), _overview(overview), class_=style)
     return tag("section", tag("h2", chapter.title), blocks, id=anchor(place), class_="card chapter")
@@ -95,8 +103,8 @@ def _overview(overview: Overview) -> Iterator[Html]:
 
 
 def _paragraphs(paragraphs: Iterable[str | Flag]) -> Iterator[Html]:
-    for each in paragraphs:
-        yield flag_html(each) if isinstance(each, Flag) else tag("p", each)
+    for paragraph in paragraphs:
+        yield flag_html(paragraph) if isinstance(paragraph, Flag) else tag("p", paragraph)
 
 
 def flag_html(flag: Flag) -> Html:

@@ -16,7 +16,7 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def table_html(table: Table, name: str) -> Html:
-    """`name` is what a screen reader calls it."""
+    """A table's first rows, under the name by which a screen reader calls it."""
     rows = range(min(table.length, MOST_ROWS))
     looks = zip(table.columns, table_looks(table, rows), strict=True)
     columns = [_cells(column, cells, at == 0) for at, (column, cells) in enumerate(looks)]
@@ -45,8 +45,12 @@ def _cells(column: Column, looks: Sequence[tuple[Value, Look]], is_first: bool) 
     for row, (value, look) in enumerate(looks):
         text, own = shown(value, look), column.cells[row]
         level, meaning = (own.level, own.meaning) if isinstance(own, Cell) else (None, None)
-        classes = ["text"] * column.is_text + ["long"] * (len(text) > _LONG_TEXT)
-        style = " ".join([*classes, level.lower()] if level else classes) or None
+        classes = ["text"] if column.is_text else []
+        if len(text) > _LONG_TEXT:
+            classes.append("long")
+        if level:
+            classes.append(level.lower())
+        style = " ".join(classes) or None
         content = _explained(text, meaning if column.is_text else None)
         if is_first and column.is_text and text:
             yield tag("th", content, scope="row", class_=style)
