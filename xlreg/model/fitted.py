@@ -19,7 +19,7 @@ from xlreg.loading import load
 from xlreg.phrases import listed, quoted
 from xlreg.settings import Settings
 from xlreg.sheet import Block, Placed, Table
-from xlreg.stats.fit import Fit, least_squares, predictions, residuals
+from xlreg.stats.fit import Fit, least_squares, predictions, residuals, weighted
 
 INTERCEPT = "Intercept"
 
@@ -63,6 +63,11 @@ class FittedModel:
         """One for each of the fit's estimates."""
         return [INTERCEPT, *(column.name for column in self.design.columns)]
 
+    @property
+    def headings(self) -> list[str | float]:
+        """The names as a table of coefficients shows them."""
+        return [INTERCEPT, *(column.heading for column in self.design.columns)]
+
     @cached_property
     def predicted(self) -> Floats:
         """The log odds, if the model is logistic."""
@@ -71,6 +76,11 @@ class FittedModel:
     @cached_property
     def residuals(self) -> Floats:
         return residuals(self.fit, self.design.x, self.design.y)
+
+    @property
+    def weighted_residuals(self) -> Floats:
+        """The residuals that the assumptions are about: with weights, the weighted ones."""
+        return weighted(self.fit, self.residuals)
 
     @property
     def is_simple(self) -> bool:

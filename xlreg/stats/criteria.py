@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlreg.extended import Extended, Floats
-from xlreg.stats.distributions import f_critical, f_p_value
 from xlreg.stats.fit import Fit, least_squares, leverage, ratio, residuals, weighted
-from xlreg.stats.inference import HypothesisTest, adjusted_r_square, r_square
+from xlreg.stats.inference import HypothesisTest, adjusted_r_square, f_outcome, r_square
 from xlreg.stats.influence import room
 from xlreg.stats.prediction import mape
 
@@ -112,4 +111,4 @@ def partial_f(small: Fit, large: Fit, alpha: float) -> HypothesisTest:
     df = (small.df_residual - large.df_residual, large.df_residual)
     saved = small.unexplained * (small.y_scale / large.y_scale) ** 2 - large.unexplained
     f = ratio(max(saved, 0.0) * df[1], large.unexplained * df[0])
-    return HypothesisTest(f, df, f_critical(alpha, *df), f_p_value(f, *df), alpha)
+    return f_outcome(f, df, alpha)

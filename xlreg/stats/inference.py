@@ -139,7 +139,7 @@ class HypothesisTest:
 
 
 def f_test(fit: Fit, alpha: float) -> HypothesisTest:
-    return _f_outcome(overall_f(fit), (fit.df_regression, fit.covariance.df), alpha)
+    return f_outcome(overall_f(fit), (fit.df_regression, fit.covariance.df), alpha)
 
 
 def wald_test(fit: Fit, indices: Iterable[int], alpha: float) -> HypothesisTest:
@@ -149,10 +149,10 @@ def wald_test(fit: Fit, indices: Iterable[int], alpha: float) -> HypothesisTest:
     """
     tested = [at for at in indices if fit.kept[at]]
     f = fit.covariance.wald(fit.estimates, tested)
-    return _f_outcome(f, (len(tested), fit.covariance.df), alpha)
+    return f_outcome(f, (len(tested), fit.covariance.df), alpha)
 
 
-def _f_outcome(f: float, df: tuple[int, float], alpha: float) -> HypothesisTest:
+def f_outcome(f: float, df: tuple[int, float], alpha: float) -> HypothesisTest:
     return HypothesisTest(f, df, f_critical(alpha, *df), f_p_value(f, *df), alpha)
 
 

@@ -7,8 +7,11 @@ import numpy as np
 
 from xlreg import limits
 from xlreg.data.cells import Indices
+from xlreg.design.design import Design
+from xlreg.design.terms import Input
 from xlreg.model.fitted import FittedModel
 from xlreg.sheet import Column, Table
+from xlreg.writing.dates import input_format
 
 
 def chart_table(columns: Sequence[Column]) -> Table:
@@ -51,3 +54,8 @@ def drawn_rows(columns: Sequence[Column]) -> Indices:
 def chart_title(title: str, data: Table, count: int) -> str:
     """Says so when the chart shows a sample of the `count` points."""
     return title if data.length == count else f"{title} (sample of {data.length:,} of {count:,})"
+
+
+def x_axis(design: Design, source: Input) -> Column:
+    """An input's fitted values, as the column that runs across a chart."""
+    return Column(source.name, design.inputs.values[source], input_format(design, source), key="x")

@@ -32,7 +32,6 @@ from xlreg.tools.checks.shrinkage import shrinkage_blocks
 from xlreg.tools.checks.unusual_rows import unusual_row_blocks, unusual_row_flags
 from xlreg.tools.checks.verdicts import (
     autocorrelations,
-    even_residuals,
     is_panel,
     verdicts,
     why_untestable,
@@ -53,7 +52,7 @@ _MANY_ROWS = 1_000
 
 def residual_charts(regression: FittedModel, cooks_d: Floats) -> Iterator[Chart]:
     count, name, time = regression.fit.observations, g.RESIDUALS.label, regression.design.time
-    residuals, numbers = even_residuals(regression), sheet_rows(regression)
+    residuals, numbers = regression.weighted_residuals, sheet_rows(regression)
     predicted = g.PREDICTED.column(regression.predicted, y=regression.design.y_name)
     data, rows = observed_data([predicted, g.RESIDUALS.column(residuals)], numbers)
     yield Chart(
@@ -149,7 +148,7 @@ def diagnostics(
     if fit.is_exact or not fit.df_residual:
         blocks += collinearity_blocks(regression, with_correlations)
         return blocks, list(check_flags(regression, checks))
-    rows = influence(fit, even_residuals(regression), leverage(fit, regression.design.x))
+    rows = influence(fit, regression.weighted_residuals, leverage(fit, regression.design.x))
     blocks += residual_charts(regression, rows.cooks_d)
     odd: list[Flag] = []
     if not why_untestable(regression):

@@ -22,7 +22,6 @@ from xlreg.stats.influence import (
     influence,
     room,
 )
-from xlreg.tools.checks.verdicts import even_residuals
 from xlreg.writing import glossary as g
 from xlreg.writing.wording import figure, sentence
 
@@ -168,5 +167,5 @@ def REG_INFLUENCE(regression: FittedModel) -> Table:
     """Each observation's leverage, studentized and deleted residuals and Cook's D, with flags for
     the unusual ones."""
     fit = regression.fit
-    rows = influence(fit, even_residuals(regression), leverage(fit, regression.design.x))
+    rows = influence(fit, regression.weighted_residuals, leverage(fit, regression.design.x))
     return influence_table(regression, rows, USUAL_LEVEL)

@@ -11,7 +11,7 @@ from xlreg.extended import Extended, Floats
 from xlreg.model.fitted import FittedModel
 from xlreg.model.surface import term_groups
 from xlreg.stats.collinearity import HIGH_VIF, NOTABLE_VIF, outside_inflation, variance_inflation
-from xlreg.stats.fit import Fit, weighted
+from xlreg.stats.fit import Fit
 from xlreg.stats.projection import unit_length
 from xlreg.tools.checks import durbin_watson
 from xlreg.tools.checks.durbin_watson import d_statistic
@@ -81,7 +81,7 @@ def time_statistic(model: FittedModel) -> float:
     """Durbin-Watson's d. The step from one group to the next does not count."""
     time = model.design.time
     within = np.diff(time.groups[time.order]) == 0
-    return d_statistic(weighted(model.fit, model.residuals)[time.order], within)
+    return d_statistic(model.weighted_residuals[time.order], within)
 
 
 def earlier_residuals(model: FittedModel, residuals: Floats, lag: int) -> Floats:
@@ -97,7 +97,7 @@ def autocorrelations(model: FittedModel) -> Floats:
     time = model.design.time
     wanted = max(_USUAL_LAGS, time.timeline.season_length if time.timeline else 0)
     lags = range(1, max(min(wanted, _MOST_LAGS, len(np.unique(time.periods)) // 4), 1) + 1)
-    residuals = unit_length(weighted(model.fit, model.residuals), True)
+    residuals = unit_length(model.weighted_residuals, True)
     found = np.array([residuals @ earlier_residuals(model, residuals, lag) for lag in lags])
     return found if residuals.any() else found * np.nan
 
@@ -134,13 +134,8 @@ def why_untestable(model: FittedModel) -> Code | None:
     return "exact" if model.fit.is_exact else None
 
 
-def even_residuals(model: FittedModel) -> Floats:
-    """The residuals that the assumptions are about: with weights, the weighted ones."""
-    return weighted(model.fit, model.residuals)
-
-
 def linearity(model: FittedModel, alpha: float) -> Verdict:
-    fit, design, residuals = model.fit, model.design, even_residuals(model)
+    fit, design, residuals = model.fit, model.design, model.weighted_residuals
     if not (curve := reset(fit, design.x, model.predicted, residuals)):
         return Verdict("no curve to test")
     if curve.p_value >= alpha:
@@ -177,7 +172,7 @@ def needs_breusch_godfrey(model: FittedModel) -> bool:
 
 
 def independence(model: FittedModel, alpha: float) -> Verdict:
-    fit, design, residuals = model.fit, model.design, even_residuals(model)
+    fit, design, residuals = model.fit, model.design, model.weighted_residuals
     if needs_breusch_godfrey(model):
         earlier = earlier_residuals(model, residuals, 1)
         if not (test := breusch_godfrey(fit, design.x, earlier, residuals)):
@@ -196,7 +191,7 @@ def independence(model: FittedModel, alpha: float) -> Verdict:
 
 
 def normality(model: FittedModel, alpha: float) -> Verdict:
-    if not (test := shapiro_wilk(even_residuals(model))):
+    if not (test := shapiro_wilk(model.weighted_residuals)):
         return Verdict("one value")
     if test.p_value >= alpha:
         return Verdict("normal", *test)
@@ -204,7 +199,7 @@ def normality(model: FittedModel, alpha: float) -> Verdict:
 
 
 def even_spread(model: FittedModel, alpha: float) -> Verdict:
-    residuals = even_residuals(model)
+    residuals = model.weighted_residuals
     if not (test := breusch_pagan(model.fit, model.design.x, residuals)):
         return Verdict("one size")
     if test.p_value >= alpha:

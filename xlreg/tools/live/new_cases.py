@@ -44,7 +44,7 @@ from xlreg.tools.prediction.forecasts import (
 )
 from xlreg.tools.prediction.intervals import distance, predict
 from xlreg.writing import glossary as g
-from xlreg.writing.chart_data import chart_table
+from xlreg.writing.chart_data import chart_table, x_axis
 from xlreg.writing.dates import input_format
 
 CHECK, _UNKNOWN = "Check X", "Not known"
@@ -322,7 +322,7 @@ def _reach(plan: Plan, grid: Floats) -> Table:
 def _chart(plan: Plan, cases: Cases, curve: Cases) -> Chart:
     design, source = plan.design, plan.design.of_x[0]
     at, y = plan.inputs.index(source), design.y_name
-    x = Column(source.name, design.inputs.values[source], input_format(design, source), key="x")
+    x = x_axis(design, source)
 
     def data(*columns: Column) -> Table:
         return chart_table(columns)

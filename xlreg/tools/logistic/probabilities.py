@@ -22,6 +22,7 @@ from xlreg.tools.prediction.forecasts import (
     case_namer,
     case_tables,
     distance_cautions,
+    one_or_column,
     outside_column,
 )
 from xlreg.tools.prediction.intervals import distance, for_every_case
@@ -143,5 +144,4 @@ def REG_PROBABILITY(
     if confidence:
         columns = probability_columns(model, cases, confidence)
         return Table(None, [*columns, outside_column(model, cases)])
-    values: list[float] = case_probabilities(model, cases).tolist()
-    return values[0] if len(values) == 1 else [[value] for value in values]
+    return one_or_column(case_probabilities(model, cases))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from xlreg.catalogue.converters import USUAL_CONFIDENCE, Confidence
 from xlreg.catalogue.functions import cell_function
 from xlreg.extended import Floats
-from xlreg.model.fitted import INTERCEPT, FittedModel
+from xlreg.model.fitted import FittedModel
 from xlreg.settings import KINDS
 from xlreg.sheet import Block, Column, Placed, Table, Text, Value
 from xlreg.stats import inference
@@ -70,9 +70,8 @@ def coefficient_table(
     regression: FittedModel, confidence: float, heading: str | None = None
 ) -> Table:
     table, percent = inference.coefficients(regression.fit, confidence), level(confidence)
-    names = [INTERCEPT, *(column.heading for column in regression.design.columns)]
     columns = [
-        Column(heading, names, "label"),
+        Column(heading, regression.headings, "label"),
         g.COEFFICIENTS.column(table.estimate.tolist()),
         g.COEFFICIENT_ERROR.column(table.std_error.tolist()),
         g.Z_STAT.column(table.t_stat.tolist()),

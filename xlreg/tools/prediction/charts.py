@@ -18,8 +18,7 @@ from xlreg.tools.prediction.forecasts import case_groups, forecast_blocks, inter
 from xlreg.tools.prediction.intervals import Prediction, predict
 from xlreg.tools.prediction.new_x import typed_cases
 from xlreg.writing import glossary as g
-from xlreg.writing.chart_data import chart_data, chart_title, observed_data, sheet_rows
-from xlreg.writing.dates import input_format
+from xlreg.writing.chart_data import chart_data, chart_title, observed_data, sheet_rows, x_axis
 from xlreg.writing.time_chart import forecast_chart
 from xlreg.writing.wording import level
 
@@ -35,7 +34,7 @@ def line_chart(
     new = np.concatenate([[], *(each.cases.values[source][each.cases.complete] for each in found)])
     if not (grid := cases_on_curve(design, new)):
         return None
-    x = Column(source.name, design.inputs.values[source], input_format(design, source), key="x")
+    x = x_axis(design, source)
     points, rows = observed_data([x, Column(y, design.y, "data", key="y")], sheet_rows(regression))
     along = replace(x, cells=grid.values[source])
     curve = chart_data([along, *interval_columns(predict(regression, grid, confidence))])

@@ -316,8 +316,7 @@ def _ahead_tables(
 def REG_PREDICT(regression: FittedModel, new_x: Range) -> float | list[list[float]]:
     """One forecast for each row of new_x. For a logged Y it is the log; see REG_INTERVAL."""
     cases = cases_from_range(regression.design, new_x)
-    values: list[float] = point_forecasts(regression, cases).tolist()
-    return values[0] if len(values) == 1 else [[value] for value in values]
+    return one_or_column(point_forecasts(regression, cases))
 
 
 @cell_function(allows=LEAST_SQUARES)
@@ -329,3 +328,9 @@ def REG_INTERVAL(
     found = predict(regression, cases_from_range(regression.design, new_x), confidence)
     outside = outside_column(regression, found.cases)
     return Table(None, [*interval_columns(found), outside, *own_unit_columns(found, name_all=True)])
+
+
+def one_or_column(values: Floats) -> float | list[list[float]]:
+    """A formula's result: a number for one case, and a column for several."""
+    numbers: list[float] = values.tolist()
+    return numbers[0] if len(numbers) == 1 else [[number] for number in numbers]

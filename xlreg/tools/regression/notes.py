@@ -15,7 +15,7 @@ from xlreg.model.surface import is_yes_or_no
 from xlreg.phrases import counted, listed
 from xlreg.settings import KINDS
 from xlreg.sheet import Flag, Placed, Text, stack
-from xlreg.stats.fit import leverage, moments, weighted
+from xlreg.stats.fit import leverage, moments
 from xlreg.stats.inference import multiple_r, signed_r
 from xlreg.stats.influence import LARGE_COOKS_D, influence, room
 from xlreg.tools.robust import FEW_CLUSTERS, cluster_count, error_notes, errors_name
@@ -37,7 +37,7 @@ def deciding_row(model: FittedModel) -> int | None:
     is_small = fit.observations < _ROWS_PER_COEFFICIENT * (fit.observations - fit.df_residual)
     if is_small or fit.is_exact:
         return None
-    rows = influence(fit, weighted(fit, model.residuals), leverage(fit, model.design.x))
+    rows = influence(fit, model.weighted_residuals, leverage(fit, model.design.x))
     # A level's only row has no room at all, and a note of its own.
     is_far = room(rows.leverage) < 1 - _MOST
     pulls = (rows.cooks_d > LARGE_COOKS_D) & (rows.studentized**2 > _MOST * fit.df_residual)

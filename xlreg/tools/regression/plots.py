@@ -11,8 +11,15 @@ from xlreg.sheet import Chart, Column, Series, Table
 from xlreg.stats.fit import predictions
 from xlreg.tools.prediction.cases import cases_on_curve
 from xlreg.writing import glossary as g
-from xlreg.writing.chart_data import chart_data, chart_title, drawn_rows, observed_data, sheet_rows
-from xlreg.writing.dates import input_format, term_format
+from xlreg.writing.chart_data import (
+    chart_data,
+    chart_title,
+    drawn_rows,
+    observed_data,
+    sheet_rows,
+    x_axis,
+)
+from xlreg.writing.dates import term_format
 
 
 def fitted_columns(regression: FittedModel) -> list[Column]:
@@ -50,7 +57,7 @@ def main_chart(regression: FittedModel) -> Chart:
         chart = actual_chart(data, chart_data([replace(predicted, cells=ends)]), rows)
         return replace(chart, title=chart_title(chart.title, data, count))
     (source,) = design.of_x
-    x = Column(source.name, design.inputs.values[source], input_format(design, source), key="x")
+    x = x_axis(design, source)
     data, rows = observed_data([x, y], sheet_rows(regression))
     along = replace(x, cells=curve.values[source])
     line = chart_data([along, replace(predicted, cells=predictions(regression.fit, curve.x))])

@@ -9,7 +9,7 @@ import numpy as np
 from xlreg.catalogue.converters import USUAL_CONFIDENCE, Confidence, TermName
 from xlreg.catalogue.functions import cell_function
 from xlreg.errors import XlregError
-from xlreg.model.fitted import INTERCEPT, FittedModel, term_index
+from xlreg.model.fitted import FittedModel, term_index
 from xlreg.settings import KINDS, LEAST_SQUARES
 from xlreg.sheet import Block, Column, Table, Text
 from xlreg.stats import inference
@@ -71,9 +71,8 @@ def coefficient_table(
     regression: FittedModel, confidence: float, heading: str | None = None
 ) -> Table:
     table = inference.coefficients(regression.fit, confidence)
-    names = [INTERCEPT, *(column.heading for column in regression.design.columns)]
     columns = [
-        Column(heading, names, "label", key="term"),
+        Column(heading, regression.headings, "label", key="term"),
         g.COEFFICIENTS.column(table.estimate.tolist()),
         _ERRORS[regression.design.settings.errors].column(table.std_error.tolist()),
         g.T_STAT.column(table.t_stat.tolist()),
