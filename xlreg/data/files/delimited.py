@@ -81,7 +81,8 @@ class TextSource:
                 while quotes % 2 and len(rest) < _LONGEST_ROW_BYTES and (line := stream.readline()):
                     rest += line
                     quotes += line.count(b'"')
-                yield piece + rest
+                piece += rest
+                yield piece
 
 
 def _count(piece: bytes, byte: bytes) -> int:

@@ -127,7 +127,7 @@ def split_plain(
     columns = {}
     for at in wanted:
         starts = ends[at - 1 :: width] + 1 if at else np.append(len(_MARGIN), line_ends[:-1] + 1)
-        stops = line_ends - has_return if at == width - 1 else ends[at::width].copy()
+        stops = line_ends - has_return if at == width - 1 else ends[at::width]
         while (is_space := (first := content.take(starts)) == _SPACE).any():
             starts += is_space
         if (has_quotes := first == _QUOTE).any():
