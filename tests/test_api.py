@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
+from tests.reports import report_of
 from tests.samples import ROOT, SLOPE, X, Y
-from xlreg import api, udfs
+from xlreg import udfs
 from xlreg.errors import XlregError
 from xlreg.tools import FUNCTIONS
 
@@ -23,8 +24,8 @@ from xlreg import api
 
 print(api.run_function("REG_SLOPE", [{y}, {x}]))
 file = api.DataFile("catering.xlsx", sys.stdin.buffer.read())
-sheet = api.report_from_file("report", file, "Drink Costs", ["Number"], dict(diagnostics=True))
-content = api.workbook_bytes([sheet])
+spec = api.Spec(tool="report", y="Drink Costs", x=["Number"], options=dict(diagnostics=True))
+content = api.workbook_bytes([api.lay_out(api.run_report(spec, file))])
 
 import openpyxl
 
@@ -69,4 +70,4 @@ def test_a_setting_that_is_not_understood_is_refused(text, message):
 
 def test_a_report_refuses_an_option_that_it_does_not_have():
     with pytest.raises(XlregError, match="Did you mean residuals"):
-        api.report_from_ranges("report", Y, X, {"residual": True})
+        report_of("report", Y, X, {"residual": True})

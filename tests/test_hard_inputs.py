@@ -1,6 +1,7 @@
 """Small inputs that are easy to misread. hard_inputs/cases.json has the right result of each.
 
-Where a case may ask, a question will do if one of its answers then gives that result.
+A case's `rules` are the ids of those that must act on it as it comes, and no others may. Where it
+may ask, a question will do if one of its answers then gives that result.
 """
 
 import json
@@ -8,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.recalculation import find, read
+from tests.reports import fitted
+from tests.rules import outcome, rules_of
 from xlreg import api
-from xlreg.errors import ErrorText, Question
+from xlreg.errors import ErrorText, Question, XlregError
+from xlreg.sheet import plain_cells
 
 FOLDER = Path(__file__).parent / "hard_inputs"
 CASES = {
@@ -28,52 +31,41 @@ def near(value):
     return pytest.approx(value, rel=2e-5)
 
 
-def is_right(case, cells):
-    """`cells` are those of the report, or None if it was refused."""
-    if cells is None or case.get("refused"):
-        return cells is None and case.get("refused", False)
-    row, column = find(cells, "Observations")
-    count = cells[row, column + 1]
-    row, column = min(
-        (at for at, cell in cells.items() if cell == "Intercept"), key=lambda at: at[::-1]
-    )
-    slopes = [cells[row + 1 + n, column + 1] for n in range(len(case.get("slopes", ())))]
-    numbers = [cell for cell in cells.values() if isinstance(cell, float)]
+def data_file(case):
+    return api.DataFile(case["file"], (FOLDER / case["file"]).read_bytes())
+
+
+def is_right(case, result):
+    if isinstance(result, XlregError):
+        return case.get("refused", False)
+    slopes = plain_cells(result.head.blocks[-1].columns[1])[1:][: len(case.get("slopes", ()))]
+    columns = (column for table in result.tables for column in table.columns)
+    numbers = [
+        cell for column in columns for cell in plain_cells(column) if isinstance(cell, float)
+    ]
     return (
-        count == case.get("n", count)
+        not case.get("refused")
+        and len(result.rows.fitted) == case.get("n", len(result.rows.fitted))
         and slopes == near(case.get("slopes", []))
         and ("forecast" not in case or near(case["forecast"]) in numbers)
     )
 
 
 @pytest.mark.parametrize("case", named("file"))
-def test_a_file_is_fitted_rightly_or_asked_about(case, xlreg, tmp_path, monkeypatch):
-    report, questions, seen = api.report_from_file, [], []
+def test_a_file_is_fitted_rightly_or_asked_about_by_the_expected_rules(case):
+    def run(*answers):
+        return outcome(data_file(case), "report", *case["arguments"], *answers)
 
-    def watched(*arguments, **keywords):
-        try:
-            return report(*arguments, **keywords)
-        except Question as question:
-            questions.append(question)
-            raise
-
-    def outcomes(flags, may_ask):
-        output = tmp_path / f"{len(seen)}.xlsx"
-        status, _, error = xlreg(
-            "report", FOLDER / case["file"], *case["arguments"], *flags, "-o", output
-        )
-        seen.append((flags, error))
-        if not questions:
-            yield None if status else next(iter(read(output).values()))
+    def results(answers, may_ask):
+        if not isinstance(result := run(*answers), Question):
+            yield result
             return
-        assert may_ask, error
-        for answer in questions.pop().answers:
-            assert f"--{answer.flag}" in error
-            yield from outcomes([*flags, f"--{answer.flag}={answer.value}"], may_ask - 1)
+        assert may_ask, result
+        for answer in result.answers:
+            yield from results([*answers, f"--{answer.flag}={answer.value}"], may_ask - 1)
 
-    monkeypatch.setattr(api, "report_from_file", watched)
-    results = list(outcomes([], MOST_QUESTIONS * case["may_ask"]))
-    assert any(is_right(case, cells) for cells in results), seen
+    assert sorted(rules_of(run())) == case["rules"]
+    assert any(is_right(case, result) for result in results([], MOST_QUESTIONS * case["may_ask"]))
 
 
 @pytest.mark.parametrize("case", named("function"))
@@ -81,3 +73,5 @@ def test_a_cell_function_gives_the_right_value(case):
     result = api.run_function(case["function"], case["arguments"])
     assert not isinstance(result, ErrorText), result
     assert (result[0][0] if isinstance(result, list) else result) == near(case["value"])
+    y, x, *rest = case["arguments"]
+    assert sorted(fitted(y, x, *rest[1:]).design.dataset.rules) == case["rules"]

@@ -1,96 +1,103 @@
-"""All that a host calls. Plain values go in, and values or a Sheet come out.
+"""All that a host calls. A Spec and its source go in, and a Document comes out.
 
-Nothing from here down needs Excel, xlwings, a thread or a disk. Each function imports what it
-needs, because on a Mac every request starts a new Python.
+Nothing from here down needs Excel, xlwings, a thread or a disk. Whatever a cell function does not
+need is loaded by name when it is first used, because on a Mac every formula starts a new Python.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from xlreg.data.files.file import DataFile
+from xlreg.catalogue.functions import CellFunction, Result
+from xlreg.catalogue.options import SETTINGS, Option
+from xlreg.catalogue.reports import Report
+from xlreg.data.cells import Area
+from xlreg.data.files.file import TEXT_FILES, WORKBOOKS, DataFile, Stream
+from xlreg.data.ranges import Ranges
+from xlreg.data.rules import AS_ASKED
+from xlreg.loading import load
+from xlreg.settings import ALL_ROWS
+from xlreg.sheet import Document, Table
+from xlreg.spec import Entries, Entry, Spec
+from xlreg.tools import FUNCTIONS, REPORTS
 
 if TYPE_CHECKING:
-    from xlreg.catalogue.functions import Result
-    from xlreg.catalogue.options import Entries
-    from xlreg.data.cells import Area
-    from xlreg.data.table import DataTable
-    from xlreg.settings import Settings
-    from xlreg.sheet import Sheet
+    from xlreg.data.files.reading import sheet_names
+    from xlreg.render.html.report import anchor, colour_styles, contents_html, report_html
+    from xlreg.render.html.tables import table_text
+    from xlreg.render.layout import lay_out
+    from xlreg.render.text import report_text
+    from xlreg.render.xlsx import workbook_bytes
+    from xlreg.templates import public, textbook
+    from xlreg.templates.collection import template_workbooks
+    from xlreg.views import ColumnView, TableView, key_figures, view_table
 
 __all__ = [
+    "ALL_ROWS",
+    "AS_ASKED",
+    "FUNCTIONS",
+    "REPORTS",
+    "SETTINGS",
+    "TEXT_FILES",
+    "WORKBOOKS",
+    "Area",
+    "CellFunction",
+    "ColumnView",
     "DataFile",
-    "report_from_file",
-    "report_from_ranges",
+    "Document",
+    "Entries",
+    "Entry",
+    "Option",
+    "Ranges",
+    "Report",
+    "Spec",
+    "Stream",
+    "Table",
+    "TableView",
+    "anchor",
+    "colour_styles",
+    "contents_html",
+    "key_figures",
+    "lay_out",
+    "public",
+    "report_html",
+    "report_text",
     "run_function",
+    "run_report",
+    "sheet_names",
+    "table_text",
     "template_workbooks",
+    "textbook",
+    "view_table",
     "workbook_bytes",
 ]
 
+_LOADED_ON_DEMAND = {
+    "xlreg.data.files.reading": ("sheet_names",),
+    "xlreg.render.html.report": ("anchor", "colour_styles", "contents_html", "report_html"),
+    "xlreg.render.html.tables": ("table_text",),
+    "xlreg.render.layout": ("lay_out",),
+    "xlreg.render.text": ("report_text",),
+    "xlreg.render.xlsx": ("workbook_bytes",),
+    "xlreg.templates.collection": ("template_workbooks",),
+    "xlreg.templates": ("public", "textbook"),
+    "xlreg.views": ("ColumnView", "TableView", "key_figures", "view_table"),
+}
 
-def run_function(name: str, arguments: Sequence[object]) -> "Result":
+
+def run_function(name: str, arguments: Sequence[object]) -> Result:
     """A REG_* function's result. A refusal is returned, as an ErrorText."""
-    from xlreg.tools import FUNCTIONS
-
     return FUNCTIONS[name].call(*arguments)
 
 
-def report_from_ranges(
-    command: str,
-    y: object,
-    x: object,
-    entries: "Entries",
-    source: str = "",
-    around: "Area | None" = None,
-) -> "Sheet":
-    """`entries` are the options that are given, by name. `source` names the ranges' workbook.
-
-    `x` is None for no X. `around` is the table on Y's sheet that the ranges are part of.
-    """
-    from xlreg.data.tidying import table_from_ranges
-    from xlreg.tools import REPORTS
-
-    settings, values = REPORTS[command].read(entries)
-    table = table_from_ranges(y, x, settings, around)
-    return _report(command, table, settings, values, source)
+def run_report(spec: Spec, source: DataFile | Ranges) -> Document:
+    """Raises a Question where the user must choose, and an XlregError for any other refusal."""
+    return REPORTS[spec["tool"]].run(spec, source)
 
 
-def report_from_file(
-    command: str,
-    file: DataFile,
-    y: str,
-    x: Sequence[str],
-    entries: "Entries",
-    sheet: str | None = None,
-) -> "Sheet":
-    """Each of Y and X is a heading, else a term, else a range."""
-    from xlreg.catalogue.files import file_table
-    from xlreg.tools import REPORTS
+if not TYPE_CHECKING:
 
-    settings, values = REPORTS[command].read(entries)
-    table, settings = file_table(file, sheet, y, x, settings, values.values())
-    return _report(command, table, settings, values, file.name)
-
-
-@np.errstate(all="ignore")
-def _report(
-    command: str, table: "DataTable", settings: "Settings", values: Mapping[str, Any], source: str
-) -> "Sheet":
-    from xlreg.catalogue.request import Request
-    from xlreg.tools import REPORTS
-
-    return REPORTS[command].build(Request(table, settings, values, source))
-
-
-def workbook_bytes(sheets: Sequence["Sheet"]) -> bytes:
-    from xlreg.render import xlsx
-
-    return xlsx.workbook_bytes(sheets)
-
-
-def template_workbooks() -> Iterator[DataFile]:
-    """The examples and templates, with the one to open first at the head."""
-    from xlreg.templates.collection import workbooks
-
-    return workbooks()
+    def __getattr__(name: str) -> Any:
+        for module, names in _LOADED_ON_DEMAND.items():
+            if name in names:
+                return load(f"{module}:{name}")
+        raise AttributeError(name)

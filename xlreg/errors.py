@@ -1,6 +1,6 @@
 """Excel's error values, the refusal that says what is wrong, and the question that asks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 # The numbers that VBA's CVErr takes (XlCVError in Microsoft's reference).
@@ -50,11 +50,14 @@ NOT_AVAILABLE = ErrorText("#N/A")
 
 
 class XlregError(Exception):
-    """A refusal: what is wrong, where, and what to do. `name` is the error that a cell shows."""
+    """A refusal: what is wrong, where, and what to do.
 
-    def __init__(self, message: str, name: str = "#VALUE!") -> None:
+    `name` is the error that a cell shows. `rules` are the ids of any input rules that led to it.
+    """
+
+    def __init__(self, message: str, name: str = "#VALUE!", rules: Iterable[str] = ()) -> None:
         super().__init__(message)
-        self.name = name
+        self.name, self.rules = name, frozenset(rules)
 
     def as_text(self) -> ErrorText:
         return ErrorText(f"{self.name} {self}")
@@ -78,10 +81,16 @@ class Question(XlregError):
     `rows` are the sheet's numbers of the rows that it is about, if it is about rows.
     """
 
-    def __init__(self, message: str, answers: Sequence[Answer], rows: Sequence[int] = ()) -> None:
-        super().__init__(message)
+    def __init__(
+        self,
+        message: str,
+        answers: Sequence[Answer],
+        rows: Sequence[int] = (),
+        rules: Iterable[str] = (),
+    ) -> None:
+        super().__init__(message, rules=rules)
         self.answers, self.rows = tuple(answers), tuple(rows)
 
     def as_text(self) -> ErrorText:
-        choices = (f'{each.label}: "{each.flag}={each.value}".' for each in self.answers)
+        choices = (f'{answer.label}: "{answer.flag}={answer.value}".' for answer in self.answers)
         return ErrorText(f"{self.name} {self} Answer in the settings argument. {' '.join(choices)}")

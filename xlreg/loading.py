@@ -1,7 +1,6 @@
 """Loads a part of xlreg by its name, at its first use: on a Mac, every formula starts Python."""
 
 from collections.abc import Callable, Iterator, Mapping
-from importlib import import_module
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -10,7 +9,7 @@ T = TypeVar("T")
 def load(name: str) -> Any:
     """The object that has a name such as "xlreg.tools.report:REGRESSION"."""
     module, member = name.split(":")
-    return getattr(import_module(module), member)
+    return getattr(__import__(module, fromlist=[member]), member)
 
 
 def on_demand(name: str) -> Callable[..., Any]:

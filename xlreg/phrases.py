@@ -1,5 +1,6 @@
 """Lists, counts and a user's own text, as they stand in a sentence."""
 
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -31,3 +32,12 @@ def counted(count: int, noun: str) -> str:
 def capitalized(text: str) -> str:
     """Unlike str.capitalize, it leaves the other letters as they are."""
     return text[:1].upper() + text[1:]
+
+
+def printable(text: str) -> str:
+    """Blanks the control characters by which a heading could steer the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(
+        " " if unicodedata.category(character) == "Cc" else character for character in text
+    )

@@ -1,4 +1,4 @@
-"""How to read the data and what to fit: one record, which is also the key of a cached fit.
+"""The options of a Spec that every tool shares: how to read the data, and what to fit.
 
 Each field's type chooses its converter and its control. So a field is at once a flag, a field of
 the dialog and the page, and an entry of the cell functions' last argument.
@@ -6,16 +6,24 @@ the dialog and the page, and an entry of the cell functions' last argument.
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any, Literal, NewType
+from typing import Any, Literal, NamedTuple, NewType
 
 from xlreg.limits import SHEET_ROWS
 
 TermsText = NewType("TermsText", str)
 # A heading, or a word that the setting's help names.
 ColumnName = NewType("ColumnName", str)
-# Runs of the sheet's own row numbers; of its column numbers where the data runs across.
-Rows = NewType("Rows", tuple[range, ...])
-ALL_ROWS = Rows((range(1, SHEET_ROWS + 1),))
+
+
+class RowRun(NamedTuple):
+    """Rows by the sheet's own numbers. Data that runs across may have them typed as `letters`."""
+
+    numbers: range
+    letters: str = ""
+
+
+Rows = NewType("Rows", tuple[RowRun, ...])
+ALL_ROWS = Rows((RowRun(range(1, SHEET_ROWS + 1)),))
 Values = NewType("Values", tuple[str, ...])
 Errors = Literal["classical", "robust", "hc3", "newey-west", "clustered"]
 
@@ -28,6 +36,14 @@ KINDS: dict[FitKind, str] = {
     "holdout": "a holdout",
 }
 LEAST_SQUARES: tuple[FitKind, ...] = ("weights", "errors", "holdout")
+
+
+def kind_not_in(choices: object, allowed: Collection[FitKind]) -> str:
+    """The name of a kind of fit that Settings or a Model has but that is not allowed, if any."""
+    chosen = (
+        kind for kind in KINDS if getattr(choices, kind) not in (None, False, "", "classical")
+    )
+    return next((KINDS[kind] for kind in chosen if kind not in allowed), "")
 
 
 def _setting(default: Any, group: str, label: str, help: str) -> Any:
@@ -96,12 +112,3 @@ class Settings:
     date_order: Literal["month-first", "day-first"] | None = _setting(
         None, "Data", "Date order", "Which comes first, where 1/2/2024 could be either."
     )
-
-    @property
-    def intercept(self) -> bool:
-        return not self.constant_is_zero
-
-    def kind_not_in(self, allowed: Collection[FitKind]) -> str:
-        """The name of a kind of fit that is set but not allowed, if there is one."""
-        used = (kind for kind in KINDS if getattr(self, kind) != getattr(Settings, kind))
-        return next((KINDS[kind] for kind in used if kind not in allowed), "")

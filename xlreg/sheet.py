@@ -10,7 +10,7 @@ its table, [x#2] the third cell, [x#head] the heading, [x#all] the sheet's whole
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -304,6 +304,46 @@ class Overview:
         return [*self.lines, *flags.values()]
 
 
+class RowsUsed(NamedTuple):
+    """Which rows a report rests on, by the sheet's own numbers."""
+
+    fitted: NDArray[np.intp]
+    # Under the reason for it.
+    left_out: Mapping[str, NDArray[np.intp]]
+    # Those of them that a rule found to be no observations, which `keep` would bring back.
+    set_aside: NDArray[np.intp]
+    # The ids of the input rules that acted.
+    rules: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """What a tool gives. It has no addresses, so it may become a worksheet, text or HTML."""
+
+    name: str
+    head: Chapter
+    overview: Overview
+    body: Sequence[Chapter] = ()
+    rows: RowsUsed | None = None
+    # Those of the body's tables that stand side by side where the ToolPak has its residuals.
+    by_row: Sequence[Table] = ()
+    # Blocks that fill gaps in the head, and panels that only feed formulas.
+    inset: Sequence["Placed"] = ()
+    workings: Sequence[Sequence["Placed"]] = ()
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        """In reading order, with the head first and without any that is empty."""
+        body = [chapter for chapter in self.body if chapter.blocks]
+        body.sort(key=lambda chapter: not any(block in self.by_row for block in chapter.blocks))
+        return [self.head, *body]
+
+    @property
+    def tables(self) -> list[Table]:
+        blocks = (block for chapter in self.chapters for block in chapter.blocks)
+        return [block for block in blocks if isinstance(block, Table)]
+
+
 @dataclass(frozen=True, eq=False)
 class Placed:
     """A block at an address."""
@@ -349,14 +389,11 @@ class Link:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A whole worksheet: its blocks at their addresses, and a report's chapters."""
+    """A whole worksheet: its blocks at their addresses."""
 
     name: str
     blocks: Sequence[Placed]  # In reading order.
     pages: Sequence[tuple[range, range]] = ()  # The rows and columns that print, if not all.
-    overview: Overview = Overview()
-    # The first is the report's head. A table that is in none only feeds the charts or the formulas.
-    chapters: Sequence[Chapter] = ()
     links: Sequence[Link] = ()
     widths: Sequence[int] = ()  # Of the first columns, in pixels.
     lines: Mapping[int, int] = field(default_factory=dict)  # Of the rows that hold more than one.

@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, Any
 import xlwings as xw
 from xlwings.conversion import Accessor, Pipeline
 
-from xlreg.catalogue.functions import CellFunction
-from xlreg.data.cells import Area
-from xlreg.tools import FUNCTIONS
+from xlreg.api import FUNCTIONS, Area, CellFunction
 
 
 class _Areas(Accessor):

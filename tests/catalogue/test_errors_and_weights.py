@@ -8,10 +8,9 @@ from tests.programs import run_r
 from tests.reports import regression_report
 from tests.samples import headed
 from xlreg import udfs as f
-from xlreg.data.tidying import table_from_ranges
+from xlreg.catalogue.cache import fitted
 from xlreg.errors import XlregError
-from xlreg.model.fitted import fit_model
-from xlreg.render.text import sheet_text
+from xlreg.render.text import report_text
 from xlreg.settings import Settings
 from xlreg.stats.inference import combination, wald_test
 
@@ -87,7 +86,7 @@ def test_errors_and_weights_agree_with_r(source, names, errors, weights):
     assert figures(row[:5] for row in limits) == nine_digits(true["limits"])
 
     settings = Settings(**chosen)
-    fit = fit_model(table_from_ranges(*ranges, settings), settings).fit
+    fit = fitted(*ranges, settings).fit
     size = len(fit.kept)
     test = wald_test(fit, [size - 2, size - 1], 0.05)
     assert [test.statistic, test.p_value] == nine_digits(true["last_two"])
@@ -178,6 +177,6 @@ def test_with_no_more_groups_than_slopes_there_is_no_f_and_a_note_says_why():
 def test_the_first_screen_says_which_fit_it_is_and_formulas_never_stand_in_for_it(entries, words):
     sheet = regression_report(Y, X, terms="X", steps=True, **entries)
     assert any(words in flag.text for flag in sheet.overview.flags)
-    assert ("does not apply" in sheet_text(sheet)) == ("holdout" not in entries)
+    assert ("does not apply" in report_text(sheet)) == ("holdout" not in entries)
     with pytest.raises(XlregError, match="cannot state"):
         regression_report(Y, X, terms="X", live=True, **entries)

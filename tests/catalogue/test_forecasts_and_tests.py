@@ -4,12 +4,10 @@ import datetime as dt
 
 import pytest
 
-from tests.reports import design_of, table_of
+from tests.reports import design_of
 from tests.samples import X, Y, Z, by_label, headed, like, rows
 from xlreg import udfs as f
-from xlreg.design.design import build_design
 from xlreg.errors import XlregError
-from xlreg.settings import Settings
 from xlreg.tools.prediction.new_x import cases_from_text
 
 SALES, BOTH = ["y", *Y], rows(["x", *X], ["z", *Z])
@@ -207,15 +205,15 @@ def quarters(count):
 )
 def test_a_case_is_put_in_the_period_that_it_names(count, terms, text, periods):
     data = quarters(count)
-    table = table_of(headed(data, "y"), headed(data, *list(data)[1:]))
-    cases = cases_from_text(build_design(table, Settings(terms=terms)), [text])
+    design = design_of(headed(data, "y"), headed(data, *list(data)[1:]), terms)
+    cases = cases_from_text(design, [text])
     assert cases.steps.places.periods[: len(periods)].tolist() == periods
 
 
 def test_an_x_that_rises_evenly_does_not_set_the_period():
     data = quarters(12)
-    table = table_of(headed(data, "y"), headed(data, "Ads"))
-    cases = cases_from_text(build_design(table, Settings(terms="Ads, LAG(y, 1)")), ["Ads=40"])
+    design = design_of(headed(data, "y"), headed(data, "Ads"), "Ads, LAG(y, 1)")
+    cases = cases_from_text(design, ["Ads=40"])
     assert cases.x.high.tolist() == [[40, data["y"][-1]]]
 
 

@@ -9,7 +9,7 @@ from tests.reports import design_of, regression_report
 from tests.samples import headed
 from xlreg import udfs as f
 from xlreg.errors import Question, XlregError
-from xlreg.render.text import sheet_text
+from xlreg.render.text import report_text
 
 Y = ["Y", 3.0, 5, 4, 8, 7, 12, 9, 15]
 X = [2, 7, 1, 8, 3, 9, 4, 6]
@@ -127,7 +127,7 @@ def test_a_holdout_that_cannot_be_is_refused(holdout, words):
 def test_a_held_back_row_of_a_new_category_is_named_and_not_counted():
     x = beside_x("Shop", "ababab" + "ac")
     assert f.REG_HOLDOUT(Y, x, 2)[2][1] == 1
-    assert "leave out row 9" in " ".join(sheet_text(regression_report(Y, x, holdout="2")).split())
+    assert "leave out row 9" in " ".join(report_text(regression_report(Y, x, holdout="2")).split())
 
 
 def test_a_lag_in_the_holdout_reads_the_actual_earlier_value():

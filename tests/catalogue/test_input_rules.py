@@ -313,8 +313,8 @@ def test_a_heading_that_looks_like_an_error_stays_a_label():
 
 def test_many_formulas_on_one_range_fit_it_once(monkeypatch):
     fits = []
-    fit = cache.fit_model
-    monkeypatch.setattr(cache, "fit_model", lambda *a, **k: fits.append(1) or fit(*a, **k))
+    fit = cache.fit_design
+    monkeypatch.setattr(cache, "fit_design", lambda *a, **k: fits.append(1) or fit(*a, **k))
     for function in (f.REG_SLOPE, f.REG_ANOVA, f.REG_SEEST, f.REG_CHECK):
         function(rows([value + 0.125 for value in Y]), rows(X))
     assert len(fits) == 1

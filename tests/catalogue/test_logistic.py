@@ -7,12 +7,16 @@ import pytest
 
 from tests.catalogue.model_data import R_FRAME, figures, nine_digits, only, public, random_design
 from tests.programs import run_r
-from tests.reports import fitted, regression_report
+from tests.reports import (
+    fitted,
+    regression_report,
+)
 from tests.samples import headed
 from xlreg import udfs as f
 from xlreg.errors import ErrorText, XlregError
 from xlreg.extended import Extended
-from xlreg.render.text import sheet_text
+from xlreg.render.layout import lay_out
+from xlreg.render.text import report_text
 from xlreg.sheet import Chart, Table, plain_cells
 from xlreg.tools import FUNCTIONS, REPORTS
 from xlreg.tools.logistic import fitting, goodness
@@ -99,7 +103,7 @@ def test_a_logistic_regression_agrees_with_glm(source, names, formula, terms, in
 
 
 def tables_of(sheet):
-    return [each.block for each in sheet.blocks if isinstance(each.block, Table)]
+    return [each.block for each in lay_out(sheet).blocks if isinstance(each.block, Table)]
 
 
 def test_a_category_and_the_goodness_of_fit_are_tested_as_r_tests_them():
@@ -118,7 +122,7 @@ def test_a_category_and_the_goodness_of_fit_are_tested_as_r_tests_them():
     sheet = regression_report(y, x, logistic=True, tests=True, diagnostics=True)
     tests = [each for each in tables_of(sheet) if each.headings[0] == "Chi-Square"]
     assert plain_cells(tests[1].columns[0])[0] == nine_digits(true["race"])
-    assert f"Hosmer-Lemeshow {true['hl']:.4g}," in sheet_text(sheet)
+    assert f"Hosmer-Lemeshow {true['hl']:.4g}," in report_text(sheet)
 
 
 @pytest.mark.parametrize("count", [50, 30_000])
@@ -207,8 +211,8 @@ def test_the_other_value_can_be_made_the_event():
 
 def test_true_and_false_are_1_and_0_until_logistic_is_ticked():
     y = ["Passed", *(each == "Yes" for each in PASSED[1:])]
-    assert "tick Logistic" in sheet_text(regression_report(y, HOURS))
-    assert "Log odds that Passed is TRUE" in sheet_text(regression_report(y, HOURS, logistic=True))
+    assert "tick Logistic" in report_text(regression_report(y, HOURS))
+    assert "Log odds that Passed is TRUE" in report_text(regression_report(y, HOURS, logistic=True))
     assert f.REG_SLOPE(y, HOURS) == nine_digits(np.polyfit(HOURS[1:], y[1:], 1)[0])
 
 
@@ -300,8 +304,8 @@ def test_no_function_gives_least_squares_for_a_text_y():
 def test_a_report_with_everything_has_the_charts_and_one_line_on_what_it_lacks():
     ticks = {option.name: True for option in REPORTS["report"].sections}
     sheet = regression_report([*PASSED, None], [*HOURS, 4.5], predict="7", **ticks)
-    text = sheet_text(sheet)
-    titles = {each.block.title for each in sheet.blocks if isinstance(each.block, Chart)}
+    text = report_text(sheet)
+    titles = {each.block.title for each in lay_out(sheet).blocks if isinstance(each.block, Chart)}
     assert {"Probability That Passed Is Yes", "ROC Curve (area 0.880)", "Lift Chart"} <= titles
     assert "PROBABILITIES FOR ROWS WITH NO Y" in text
     assert text.count("For least squares only") == 1
@@ -317,6 +321,6 @@ def test_a_cutoff_is_used_or_refused():
     with pytest.raises(XlregError, match="A cut-off is for logistic regression"):
         regression_report([1, 3, 2, 5], [1, 2, 3, 4], cutoff=0.3)
     assert "between 0 and 1" in f.REG_CLASSIFY(PASSED, HOURS, 30)
-    assert "probability is 0.3 or more" in sheet_text(
+    assert "probability is 0.3 or more" in report_text(
         regression_report(PASSED, HOURS, cutoff="30%")
     )

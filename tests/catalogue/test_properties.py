@@ -14,7 +14,7 @@ from tests.samples import rows
 from xlreg import udfs as f
 from xlreg.errors import ErrorText, XlregError
 from xlreg.hosts.cli.main import main
-from xlreg.render.text import sheet_text
+from xlreg.render.text import report_text
 from xlreg.tools import FUNCTIONS
 
 
@@ -205,7 +205,7 @@ def test_any_grid_gives_a_report_or_a_refusal(grid, terms, no_constant):
     )
     options = {"constant_is_zero": no_constant, "terms": terms} | dict.fromkeys(ticks, True)
     try:
-        outcome = sheet_text(regression_report(*grid, **options)).startswith("SUMMARY OUTPUT")
+        outcome = report_text(regression_report(*grid, **options)).startswith("SUMMARY OUTPUT")
     except XlregError as error:
         outcome = str(error).endswith((".", "?"))
     assert outcome

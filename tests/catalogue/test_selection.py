@@ -14,7 +14,7 @@ from tests.reports import selection_report
 from tests.samples import TEXTBOOK, X, Y, Z, headed, rows
 from xlreg import udfs
 from xlreg.progress import watching
-from xlreg.render.text import sheet_text
+from xlreg.render.text import report_text
 from xlreg.tools.selection import SearchMethod, subsets
 
 JENNY = TEXTBOOK["jenny_wilson"]["data"]
@@ -28,7 +28,7 @@ def sample(count, width, effects, seed=0):
 
 
 def report(y, x, **options):
-    return " ".join(sheet_text(selection_report(y, x, **options)).split())
+    return " ".join(report_text(selection_report(y, x, **options)).split())
 
 
 def mixed_problem(seed, kinds, count):

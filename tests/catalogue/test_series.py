@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tests.programs import run_r
 from xlreg import api, udfs
 from xlreg.errors import ErrorText, Question, XlregError
+from xlreg.render.layout import lay_out
 from xlreg.sheet import Table, Text, plain_cells
 from xlreg.templates.public import UK_GAS
 
@@ -22,7 +23,8 @@ GAS, QUARTERS = list(UK_GAS["Gas Used"]), UK_GAS["Quarter"]
 def report(columns, y, x=(), **entries):
     rows = [columns, *zip(*columns.values(), strict=True)]
     text = "\n".join(",".join("" if cell is None else str(cell) for cell in row) for row in rows)
-    return api.report_from_file("forecast", api.DataFile("data.csv", text.encode()), y, x, entries)
+    spec = api.Spec(tool="forecast", y=y, x=x, options=entries)
+    return api.run_report(spec, api.DataFile("data.csv", text.encode()))
 
 
 def blocks(sheet, kind):
@@ -51,7 +53,9 @@ def test_airline_passengers_newest_first_give_next_years_months():
     assert "The forecast for Jan 1961 is 447.2" in words(sheet)
     names = [series.name for series in sheet.overview.chart.series]
     assert names == ["Actual", "Fitted", "Forecast", "95% limits"]
-    book = pytest.importorskip("openpyxl").load_workbook(io.BytesIO(api.workbook_bytes([sheet])))
+    book = pytest.importorskip("openpyxl").load_workbook(
+        io.BytesIO(api.workbook_bytes([lay_out(sheet)]))
+    )
     assert dt.datetime(1961, 12, 1) in [cell.value for cell in book.active["A"]]
 
 
@@ -174,7 +178,7 @@ def test_flat_exact_and_zero_series_are_forecast(values, method):
     sheet = report({"Sales": values}, "Sales", method=method, **seasons)
     forecast = table(sheet, "FORECASTS")["Forecast"][0]
     assert min(values) - 3 <= forecast <= max(values) + 3
-    assert api.workbook_bytes([sheet])
+    assert api.workbook_bytes([lay_out(sheet)])
 
 
 def test_a_mistyped_year_is_refused_by_name():
@@ -210,8 +214,10 @@ def test_seasonal_indexes_follow_the_calendar_whichever_quarter_comes_first():
 def test_a_period_with_no_figure_has_an_empty_cell_however_long_the_series(periods):
     y = [WEEKLY[at % 12] if at != 9 else None for at in range(periods)]
     sheet = report({"Week": range(1, periods + 1), "Sales": y}, "Sales", method="naive")
-    book = pytest.importorskip("openpyxl").load_workbook(io.BytesIO(api.workbook_bytes([sheet])))
-    (placed,) = (p for p in sheet.blocks if p.block.title == "PERIOD BY PERIOD")
+    book = pytest.importorskip("openpyxl").load_workbook(
+        io.BytesIO(api.workbook_bytes([lay_out(sheet)]))
+    )
+    (placed,) = (p for p in lay_out(sheet).blocks if p.block.title == "PERIOD BY PERIOD")
     left, top = placed.left_of(placed.block.index("actual")) + 1, placed.bottom - periods + 1
     cells = list(book.active.iter_rows(top, placed.bottom, left, left + 2))
     rows = [[cell.value for cell in row] for row in cells]

@@ -9,7 +9,7 @@ import pytest
 from tests.programs import run_r
 from tests.reports import regression_report
 from tests.samples import ROOT, TEXTBOOK, X, Y, Z, headed, rows
-from xlreg.render.text import sheet_text
+from xlreg.render.text import report_text
 from xlreg.tools.longhand.steps import REG_STEPS
 
 SIMPLE = ["rd_sales", "catering", "sick_days_ex7", "dexterity_ex8", "triple_a"]
@@ -166,7 +166,7 @@ def test_decimals_must_be_a_small_whole_number(decimals):
 )
 def test_a_report_has_the_steps_that_apply_to_its_model(x, options, says):
     report = regression_report(rows(Y), rows(*x), steps=True, **options)
-    assert says in " ".join(sheet_text(report).split())
+    assert says in " ".join(report_text(report).split())
 
 
 def test_the_decimals_flag_brings_the_steps(xlreg):

@@ -11,14 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.programs import convert
+from tests.reports import file_fit
 from tests.samples import INTERCEPT, SLOPE, X, Y, like
 from xlreg import limits
-from xlreg.catalogue.files import file_table
 from xlreg.data.files import delimited
 from xlreg.errors import XlregError
 from xlreg.hosts.disk import read_file
-from xlreg.model.fitted import fit_model
-from xlreg.settings import Settings
 from xlreg.tools.regression.notes import fit_notes
 
 PAIRS = [(int(x), int(y)) for x, y in zip(X, Y, strict=True)]
@@ -27,7 +25,7 @@ CLEAN = like([INTERCEPT, SLOPE])
 
 
 def fit(path, y="Ventas", x=("Año",), sheet=None, **options):
-    return fit_model(*file_table(read_file(path), sheet, y, x, Settings(**options)))
+    return file_fit(read_file(path), y, x, sheet, **options)
 
 
 def estimates(path, *names, **options):

@@ -6,8 +6,9 @@ import pytest
 from tests.reports import regression_report
 from xlreg import udfs
 from xlreg.data.cells import Area
-from xlreg.data.tidying import table_from_ranges
+from xlreg.data.ranges import Ranges, select_ranges
 from xlreg.design.design import build_design
+from xlreg.design.model import resolve
 from xlreg.errors import Question, XlregError
 from xlreg.tools import REPORTS
 
@@ -23,7 +24,9 @@ def design(rows, formulas=None, head=HEAD, **entries):
     cells = [head, *rows]
     y, x = (Area([[row[at]] for row in cells], 0, at, "Data", formulas) for at in (2, 1))
     settings, _ = REPORTS["report"].read(entries)
-    return build_design(table_from_ranges(y, x, settings, Area(cells, 0, 0, "Data")), settings)
+    return build_design(
+        resolve(select_ranges(Ranges(y, x, Area(cells, 0, 0, "Data")), settings), settings)
+    )
 
 
 def asked(rows, **more):

@@ -7,33 +7,30 @@ import numpy as np
 import pytest
 
 from xlreg import udfs
+from xlreg.catalogue.cache import model_of
 from xlreg.data.cells import Area
 from xlreg.data.dataset import read_dataset
-from xlreg.data.tidying import table_from_ranges
 from xlreg.data.time.future import time_cells
 from xlreg.data.time.reading import found_timeline, read_timeline
 from xlreg.errors import Question, XlregError
-from xlreg.settings import Settings
+from xlreg.tools import REPORTS
 
 
-def table_of(columns, y=None):
+def dataset_of(columns, y=None, **options):
     size = len(next(iter(columns.values())))
     y = [10.5 + row * row % 7 for row in range(size)] if y is None else y
     x = [list(columns), *map(list, zip(*columns.values(), strict=True))]
-    return table_from_ranges(Area([["Sales"], *([v] for v in y)]), Area(x, left=1), Settings())
+    settings, _ = REPORTS["report"].read(options)
+    roles = model_of(Area([["Sales"], *([v] for v in y)]), Area(x, left=1), settings).roles
+    return read_dataset(roles, [(roles.y, "values")])
 
 
-def dataset_of(columns, y=None, **settings):
-    table = table_of(columns, y)
-    return read_dataset(table, [(table.y, False)], Settings(**settings)), Settings(**settings)
-
-
-def timeline_of(columns, y=None, **settings):
-    return read_timeline(*dataset_of(columns, y, **settings))
+def timeline_of(columns, y=None, **options):
+    return read_timeline(dataset_of(columns, y, **options))
 
 
 def typed(timeline, **values):
-    new = table_of({name: list(cells) for name, cells in values.items()})
+    new = dataset_of({name: list(cells) for name, cells in values.items()}).roles
     known = {field.name: field for field in timeline.fields}
     return timeline.periods_of({known[field.name]: field for field in new.x}).tolist()
 
@@ -188,7 +185,7 @@ def test_months_without_a_year_may_run_backward():
 def test_numbers_that_only_look_like_times_leave_the_rows_in_order(cells):
     timeline = timeline_of({"Year": cells})
     assert (timeline.fields, timeline.periods.tolist()) == ((), [1, 2, 3, 4, 5, 6])
-    assert found_timeline(*dataset_of({"Year": cells})) is None
+    assert found_timeline(dataset_of({"Year": cells})) is None
 
 
 def test_uneven_years_are_a_question_that_either_answer_settles():
@@ -197,7 +194,7 @@ def test_uneven_years_are_a_question_that_either_answer_settles():
         timeline_of(columns)
     yes, no = (timeline_of(columns, time=answer.value) for answer in asked.value.answers)
     assert (yes.periods.tolist(), no.periods.tolist()) == ([31, 22, 8, 1], [1, 2, 3, 4])
-    assert found_timeline(*dataset_of(columns)) is None
+    assert found_timeline(dataset_of(columns)) is None
 
 
 def test_a_count_that_runs_down_is_a_question():

@@ -5,11 +5,10 @@ import re
 import numpy as np
 import pytest
 
+from tests.reports import file_model
 from xlreg import api, udfs
-from xlreg.catalogue.files import file_table
 from xlreg.design.design import build_design
 from xlreg.errors import ErrorText, Question
-from xlreg.settings import Settings
 
 Y = ["y", 3, 1, 4, 1, 5, 9]
 
@@ -104,8 +103,7 @@ def test_a_long_german_file_is_read_one_way_whatever_stands_beside(unused):
     file = api.DataFile("umsatz.csv", f"Note;Tag;Umsatz\n{rows}".encode())
 
     def values(**settings):
-        found = file_table(file, None, "Umsatz", ["Tag"], Settings(**settings))
-        return build_design(*found).y.tolist()
+        return build_design(file_model(file, "Umsatz", ["Tag"], **settings)).y.tolist()
 
     with pytest.raises(Question, match="thousands or decimals"):
         values()

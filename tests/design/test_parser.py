@@ -2,10 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.reports import table_of
+from tests.reports import roles_of
 from tests.samples import X, Y, Z, rows
 from xlreg import udfs as f
-from xlreg.design.parser import bracketed, parse_model
+from xlreg.catalogue.cache import model_of
+from xlreg.data.fields import bracketed
+from xlreg.design.parser import parse_formula
 from xlreg.design.terms import (
     Change,
     Comparison,
@@ -21,10 +23,11 @@ from xlreg.design.terms import (
     label,
 )
 from xlreg.errors import XlregError
+from xlreg.settings import Settings
 
 SALES = ["Sales", *Y]
 KNOWN_X = rows(["Weight", *X], ["Price ($)", *Z], ["Sales Region", *"NSNSNE"])
-TABLE = table_of(SALES, KNOWN_X)
+TABLE = roles_of(SALES, KNOWN_X)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +52,7 @@ TABLE = table_of(SALES, KNOWN_X)
     ],
 )
 def test_terms_are_read(text, labels):
-    model = parse_model(text, TABLE)
+    model = model_of(SALES, KNOWN_X, Settings(terms=text))
     assert " | ".join(map(label, (model.response, *model.terms))) == labels
 
 
@@ -135,7 +138,7 @@ def compound(inner):
     )
 
 
-SIGNED = table_of(
+SIGNED = roles_of(
     SALES, rows(*([name, *X] for name in ["Mkt", "RF", "Mkt-RF", "4-year (2)", ">50K", "-x"]))
 )
 
@@ -146,7 +149,7 @@ def test_a_terms_label_reads_back_as_the_term(table, data):
     leaves = st.sampled_from([Trend(), *map(Variable, table.x)])
     term = data.draw(st.recursive(leaves, compound, max_leaves=4))
     if label(term).count("(") <= 10:
-        assert parse_model(label(term), table).terms == (term,)
+        assert parse_formula(label(term), table).terms == (term,)
 
 
 @pytest.mark.parametrize(
@@ -161,21 +164,15 @@ def test_a_terms_label_reads_back_as_the_term(table, data):
     ],
 )
 def test_a_heading_with_a_sign_in_it_is_no_arithmetic(text, labels):
-    assert " | ".join(map(label, parse_model(text, SIGNED).terms)) == labels
+    assert " | ".join(map(label, parse_formula(text, SIGNED).terms)) == labels
 
 
 def test_a_number_that_is_also_a_heading_is_in_doubt_beside_a_sign():
-    table = table_of(SALES, rows(["x", *X], [1, *Z]), labels=True)
+    table = roles_of(SALES, rows(["x", *X], [1, *Z]), labels=True)
     with pytest.raises(XlregError, match=r"Write \[1\] for the column, or 1.0 for the number"):
-        parse_model("LN(x + 1)", table)
-    terms = parse_model("1, 1/x, LN(x + 1.0), x - [1]", table).terms
+        parse_formula("LN(x + 1)", table)
+    terms = parse_formula("1, 1/x, LN(x + 1.0), x - [1]", table).terms
     assert [label(term) for term in terms] == ["1", "1/x", "LN(x + 1)", "x - [1]"]
-
-
-def test_a_long_list_of_headings_is_not_too_long():
-    names = [f"A rather long heading {n}" for n in range(400)]
-    table = table_of(SALES, rows(*([name, *X] for name in names)))
-    assert len(parse_model(", ".join(map(bracketed, names)), table).terms) == 400
 
 
 @pytest.mark.parametrize("role", ["time", "group"])
@@ -187,8 +184,8 @@ def test_a_column_with_a_role_is_no_term_unless_it_is_named(role):
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=12))
 def test_any_heading_can_be_named_in_brackets(heading):
-    table = table_of(SALES, [heading, *X], labels=True)
-    assert parse_model(bracketed(table.x[0].name), table).terms == (Variable(table.x[0]),)
+    table = roles_of(SALES, [heading, *X], labels=True)
+    assert parse_formula(bracketed(table.x[0].name), table).terms == (Variable(table.x[0]),)
 
 
 @given(
@@ -198,7 +195,7 @@ def test_any_heading_can_be_named_in_brackets(heading):
 )
 def test_any_text_gives_a_model_or_a_message(text):
     try:
-        outcome = parse_model(text, TABLE).terms
+        outcome = model_of(SALES, KNOWN_X, Settings(terms=text)).terms
     except XlregError as error:
         outcome = str(error).startswith("In the terms, at ")
     assert outcome

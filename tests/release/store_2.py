@@ -20,9 +20,10 @@ REPORT_FLAGS = ("--y", "Sales", "--x", "Price", "Region", "Gaps", "--exclude", "
 
 def formulas_workbook():
     """A sheet for each table, and a formula for each settings text, with 2.0's result stored."""
+    from xlreg.sheet.blocks import Column
+
     from xlreg import api, udfs
     from xlreg.sheet import Placed, Sheet, Spill, Table
-    from xlreg.sheet.blocks import Column
 
     sheets, formulas = [], []
 

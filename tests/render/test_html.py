@@ -10,7 +10,7 @@ import pytest
 from xlreg.render.html.charts import chart_html
 from xlreg.render.html.report import contents_html, report_html
 from xlreg.render.html.tables import table_html, table_text
-from xlreg.sheet import Cell, Chapter, Chart, Column, Flag, Overview, Series, Sheet, Table, Text
+from xlreg.sheet import Cell, Chapter, Chart, Column, Document, Flag, Overview, Series, Table, Text
 from xlreg.writing.time_chart import time_chart
 
 
@@ -57,7 +57,7 @@ def test_the_users_text_is_never_markup():
     table = Table(text, [Column(text, [Cell(text, meaning=text)], "label", meaning=text)])
     chart = scatter([1.0, 2.0], [1.0, 2.0], name=text)
     chapter = Chapter(f"{text}!", [table, Text(text, [text, Flag("Note", text)]), chart])
-    sheet = Sheet(text, [], overview=Overview([text], chart=chart), chapters=[chapter])
+    sheet = Document(text, chapter, Overview([text], chart=chart))
     markup = report_html(sheet) + contents_html(sheet)
     assert "<img" not in markup
     assert "onerror" not in re.sub(r'="[^"]*"|>[^<]*', "", markup)

@@ -11,12 +11,17 @@ import pytest
 from openpyxl.utils import get_column_letter
 
 from tests.programs import convert, need
-from tests.reports import regression_report, selection_report, write_workbook
+from tests.reports import (
+    regression_report,
+    report_of,
+    selection_report,
+    write_workbook,
+)
 from tests.samples import TEXTBOOK, headed
 from xlreg import api, limits
 from xlreg.render.layout import lay_out
-from xlreg.render.text import sheet_text
-from xlreg.sheet import Chapter, Chart, Column, Flag, Overview, Sheet, Table, Text, stack
+from xlreg.render.text import report_text
+from xlreg.sheet import Chapter, Chart, Column, Document, Flag, Overview, Sheet, Table, Text, stack
 from xlreg.tools import REPORTS
 from xlreg.writing import glossary as g
 
@@ -51,13 +56,18 @@ BUILDERS = {
     ),
     "best subsets": lambda: selection_report(*PRICES),
     "stepwise": lambda: selection_report(*DRINKS, terms="x, x^2", method="stepwise"),
-    "forecast": lambda: api.report_from_ranges("forecast", DRINKS[0], None, {}),
+    "forecast": lambda: report_of("forecast", DRINKS[0], None, {}),
 }
 
 
 @pytest.fixture(scope="module", params=BUILDERS)
-def sheet(request):
+def document(request):
     return BUILDERS[request.param]()
+
+
+@pytest.fixture(scope="module")
+def sheet(document):
+    return lay_out(document)
 
 
 def opened(sheet):
@@ -72,21 +82,23 @@ def column_pixels(page, count):
     return [widths.get(at + 1, 64) for at in range(count)]
 
 
-def test_the_main_chart_and_the_panel_are_whole_on_the_first_screen(sheet):
+def test_the_main_chart_and_the_panel_are_whole_on_the_first_screen(document, sheet):
     page = opened(sheet)
     first, last = page._charts[0].anchor._from, page._charts[0].anchor.to
     assert (first.row, last.row < SCREEN_ROWS) == (0, True)
     left, right = (sum(column_pixels(page, at.col)) + at.colOff / UNITS for at in (first, last))
     assert left + 300 < right <= SCREEN_PIXELS
     seen = [cell.value for row in page.iter_rows(1, SCREEN_ROWS, 1, last.col + 1) for cell in row]
-    assert {str(flag) for flag in sheet.overview.flags} <= set(seen)
+    assert {str(flag) for flag in document.overview.flags} <= set(seen)
 
 
-def test_each_section_has_a_link_that_leads_to_it_and_names_no_sheet(sheet):
+def test_each_section_has_a_link_that_leads_to_it_and_names_no_sheet(document, sheet):
     page = opened(sheet)
     cells = [cell for row in page.iter_rows(1, SCREEN_ROWS) for cell in row if cell.hyperlink]
-    assert [cell.value.upper() for cell in cells] == [c.title.upper() for c in sheet.chapters[1:]]
-    for cell, chapter in zip(cells, sheet.chapters[1:], strict=True):
+    assert [cell.value.upper() for cell in cells] == [
+        c.title.upper() for c in document.chapters[1:]
+    ]
+    for cell, chapter in zip(cells, document.chapters[1:], strict=True):
         own = [each for each in sheet.blocks if each.block in chapter.blocks]
         corners = [f"{get_column_letter(each.column + 1)}{each.row + 1}" for each in own]
         assert cell.hyperlink.location in corners
@@ -100,8 +112,8 @@ def test_nothing_covers_anything_else(sheet):
         assert not (rows_meet and max(one[2], other[2]) < min(one[3], other[3])), (one, other)
 
 
-def test_every_block_starts_on_the_screens_width_and_is_printed(sheet):
-    wanted = {block for chapter in sheet.chapters for block in chapter.blocks}
+def test_every_block_starts_on_the_screens_width_and_is_printed(document, sheet):
+    wanted = {block for chapter in document.chapters for block in chapter.blocks}
     placed = [each for each in sheet.blocks if each.block in wanted]
     assert len(placed) == len(wanted)
     for each in placed:
@@ -113,7 +125,7 @@ def test_every_block_starts_on_the_screens_width_and_is_printed(sheet):
 
 
 def test_the_corner_has_the_equation_and_the_rows_used():
-    page = opened(BUILDERS["plain"]())
+    page = opened(lay_out(BUILDERS["plain"]()))
     # Figure 9.3 has -66.354 and 8.0197.
     assert page["D1"].value == "Predicted y = -66.3544 + 8.01974 * x"
     assert "12 rows" in page["D2"].value
@@ -121,7 +133,7 @@ def test_the_corner_has_the_equation_and_the_rows_used():
 
 @pytest.mark.parametrize("data", [DRINKS, PRICES])
 def test_other_sections_do_not_widen_the_blocks_columns(data):
-    plain, full = (opened(regression_report(*data, **options)) for options in ({}, ALL))
+    plain, full = (opened(lay_out(regression_report(*data, **options))) for options in ({}, ALL))
     assert column_pixels(full, 9) == column_pixels(plain, 9)
 
 
@@ -130,14 +142,14 @@ def test_flags_come_worst_first_in_their_colours_and_none_is_hidden():
     flags = [Flag(level, f"Number {at}.") for at, level in enumerate(levels)]
     plain = BUILDERS["plain"]()
     overview = Overview(["The equation"], flags, plain.overview.chart)
-    sheet = lay_out("Sheet", plain.chapters[0], overview)
-    page = opened(sheet)
+    sheet = Document("Sheet", plain.chapters[0], overview)
+    page = opened(lay_out(sheet))
     assert page["D9"].value == "See 5 more under the chart."
     cells = [page.cell(row, 4) for row in range(2, 9)] + [page.cell(r, 10) for r in range(16, 21)]
     said = [cell.value.partition(":")[0] for cell in cells]
     assert said == [level for level in ("Problem", "Caution", "Note", "OK") for _ in range(3)]
     assert len({cell.fill.fgColor.rgb for cell in cells}) == 4
-    assert all(str(flag) in sheet_text(sheet) for flag in flags)
+    assert all(str(flag) in report_text(sheet) for flag in flags)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +169,7 @@ def test_a_plain_report_has_a_chart_whose_points_know_their_rows(data, terms, ti
 
 def test_a_table_past_the_sheets_last_row_goes_on_beside_it(monkeypatch):
     monkeypatch.setattr(limits, "SHEET_ROWS", 310)
-    sheet = regression_report(*drawn(1, 300), residuals=True)
+    sheet = lay_out(regression_report(*drawn(1, 300), residuals=True))
     tables = [each.block for each in sheet.blocks if "RESIDUAL" in (each.block.title or "")]
     numbers = np.concatenate([each.column(g.OBSERVATION.key).cells for each in tables])
     assert (len(tables), numbers.tolist()) == (2, list(range(1, 301)))
@@ -177,7 +189,9 @@ def test_a_long_column_of_a_few_texts_has_each_in_its_own_row():
 def test_a_long_label_takes_more_columns_and_then_more_lines():
     rows = [(LONG_NAME * times, g.R_SQUARE.row(0.5)[1]) for times in (1, 4)]
     tables = [g.label_table(f"Table {at}", [row]) for at, row in enumerate(rows)]
-    sheet = lay_out("Sheet", Chapter("A", [Text("A")]), Overview(), [Chapter("B", tables)])
+    sheet = lay_out(
+        Document("Sheet", Chapter("A", [Text("A")]), Overview(), [Chapter("B", tables)])
+    )
     short, long = (each for each in sheet.blocks if isinstance(each.block, Table))
     assert (short.spans[0] > 1, short.row + 1 in sheet.lines) == (True, False)
     assert sheet.lines[long.row + 1] > 1
@@ -185,7 +199,7 @@ def test_a_long_label_takes_more_columns_and_then_more_lines():
 
 
 def test_twelve_rows_with_everything_print_on_few_pages_in_9_point(tmp_path):
-    sheet = BUILDERS["everything"]()
+    sheet = lay_out(BUILDERS["everything"]())
     write_workbook([sheet], tmp_path / "all.xlsx")
     (pdf,) = convert([tmp_path / "all.xlsx"], "pdf", tmp_path)
     command = [need("pdftohtml"), "-xml", "-stdout", "-zoom", "3", "-i", str(pdf)]

@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from tests.reports import fitted, write_workbook
+from tests.reports import (
+    fitted,
+    write_workbook,
+)
 from tests.samples import TEXTBOOK, X, Y, Z, by_label, headed, rows
 from xlreg import udfs
 from xlreg.data.cells import Area
 from xlreg.render.layout import lay_out
-from xlreg.render.text import sheet_text
-from xlreg.sheet import Chapter, Chart, Overview, Text, plain_cells
+from xlreg.render.text import report_text
+from xlreg.sheet import Chapter, Chart, Document, Overview, Text, plain_cells
 from xlreg.tools.checks.diagnostics import diagnostics
 
 MOTORS = TEXTBOOK["colonel_motors"]["data"]
@@ -27,11 +30,11 @@ def verdicts(*ranges, **model):
 
 def sheet(*ranges, **model):
     checks = Chapter("Checks", diagnostics(fitted(*ranges, **model), 0.05)[0])
-    return lay_out("Checks", Chapter("", [Text("")]), Overview(), [checks])
+    return Document("Checks", Chapter("", [Text("")]), Overview(), [checks])
 
 
 def text(*ranges, **model):
-    return " ".join(sheet_text(sheet(*ranges, **model)).split())
+    return " ".join(report_text(sheet(*ranges, **model)).split())
 
 
 def draw(random, count=60):
@@ -193,7 +196,9 @@ def test_no_check_depends_on_units(count, y_unit, x_unit):
 @pytest.mark.parametrize("count", [12, 30])
 def test_the_charts_hold_the_residuals_and_a_few_rows_get_only_three(count):
     x, y = draw(np.random.default_rng(3), count)
-    charts = [each.block for each in sheet(y, x[:, :1]).blocks if isinstance(each.block, Chart)]
+    charts = [
+        each.block for each in lay_out(sheet(y, x[:, :1])).blocks if isinstance(each.block, Chart)
+    ]
     by_fitted, in_order, normal, *more = (plain_cells(each.series[0].y_column) for each in charts)
     residuals = y - np.polyval(np.polyfit(x[:, 0], y, 1), x[:, 0])
     assert by_fitted == in_order == pytest.approx(residuals)

@@ -3,10 +3,10 @@
 import pytest
 
 from tests.programs import r_data, run_r
+from tests.reports import report_of
 from tests.samples import headed
-from xlreg import api
 from xlreg.errors import XlregError
-from xlreg.render.text import sheet_text
+from xlreg.render.text import report_text
 from xlreg.sheet import Table, plain_cells
 from xlreg.udfs import REG_COMPARE
 
@@ -18,7 +18,7 @@ def cars():
 
 
 def compared(cars, *models, **entries):
-    return api.report_from_ranges("compare", *cars, {"model": models, **entries})
+    return report_of("compare", *cars, {"model": models, **entries})
 
 
 def tables(chapter):
@@ -60,7 +60,7 @@ def test_the_partial_f_test_is_written_out_to_its_decision(cars, entries, oracle
     )
     assert [f, p] == pytest.approx(expected, rel=1e-9)
     assert (tested, left, decision) == (3, 27, "Reject H0")
-    said = " ".join(sheet_text(sheet).split())
+    said = " ".join(report_text(sheet).split())
     assert "H0: Every population coefficient of hp and cyl in Model 2 is 0." in said
 
 
@@ -100,4 +100,6 @@ def test_logistic_regressions_are_compared_by_their_deviance_and_on_a_holdout():
     found = dict(zip(headings, row, strict=True))
     labels = ("AIC", "Chi-Square", "P-value", "Holdout accuracy")
     assert [found[label] for label in labels] == pytest.approx(expected, rel=1e-9)
-    assert "LIKELIHOOD-RATIO TEST: Model 2 against Model 1" in sheet_text(compared(ranges, *models))
+    assert "LIKELIHOOD-RATIO TEST: Model 2 against Model 1" in report_text(
+        compared(ranges, *models)
+    )

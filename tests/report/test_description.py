@@ -5,6 +5,7 @@ import pytest
 from tests.programs import r_data, run_r
 from tests.reports import regression_report
 from tests.samples import TEXTBOOK, headed
+from xlreg.render.layout import lay_out
 from xlreg.sheet import Chart, plain_cells
 from xlreg.udfs import REG_DESCRIBE
 
@@ -39,7 +40,7 @@ def test_a_category_gets_y_by_level_and_a_line_for_each_group():
     # The chapter's five houses in mint condition.
     prices = [142800, 145000, 159000, 182000, 219000]
     assert rows_by_name(REG_DESCRIBE(*ranges))["Mint"][0][:2] == [5, sum(prices) / 5]
-    blocks = [each.block for each in regression_report(*ranges, describe=True).blocks]
+    blocks = [each.block for each in lay_out(regression_report(*ranges, describe=True)).blocks]
     (chart,) = [b for b in blocks if isinstance(b, Chart) and b.title == "price Against sqft"]
     (line,) = [series for series in chart.series if series.name == "Line for Mint"]
     expected = run_r(

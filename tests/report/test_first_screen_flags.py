@@ -6,12 +6,12 @@ import pytest
 from tests.programs import r_data
 from tests.reports import regression_report
 from tests.samples import headed
-from xlreg.render.text import sheet_text
+from xlreg.render.text import report_text
 
 
 def shown(data, y, *x, **options):
     sheet = regression_report(headed(data, y), headed(data, *x), **options)
-    return list(map(str, sheet.overview.paragraphs[1:])), " ".join(sheet_text(sheet).split())
+    return list(map(str, sheet.overview.paragraphs[1:])), " ".join(report_text(sheet).split())
 
 
 def drawn(count=40, seed=1):

@@ -11,6 +11,7 @@ from tests.recalculation import differences, find, read, recalculated, rectangle
 from tests.reports import regression_report, write_workbook
 from tests.samples import TEXTBOOK, headed
 from xlreg.errors import XlregError
+from xlreg.render.layout import lay_out
 from xlreg.sheet import Table
 
 SHEET, WARNING, LEVEL = "Regression", (15, 1), (12, 8)
@@ -173,7 +174,9 @@ def live_cells(cells, data, chosen):
     What is fixed depends on the data, and may move the tables.
     """
     found = {"equation": cells[1, 4], "warning": cells.get(WARNING)}
-    tables = [each for each in report(data, chosen).blocks if isinstance(each.block, Table)]
+    tables = [
+        each for each in lay_out(report(data, chosen)).blocks if isinstance(each.block, Table)
+    ]
     for at, each in enumerate(t for t in tables if any(c.is_live for c in t.block.columns)):
         for row in range(each.block.height):
             for column in range(each.block.width):
@@ -184,7 +187,9 @@ def live_cells(cells, data, chosen):
 
 def places(data, chosen, title):
     """The row above the table's first, and the column of each heading."""
-    each = next(b for b in report(data, chosen).blocks if (b.block.title or "").startswith(title))
+    each = next(
+        b for b in lay_out(report(data, chosen)).blocks if (b.block.title or "").startswith(title)
+    )
     columns = {heading: each.left_of(at) + 1 for at, heading in enumerate(each.block.headings)}
     return each.bottom - each.block.length, columns
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tests.programs import r_data, run_r
-from tests.reports import regression_report
+from tests.reports import regression_report, report_of
 from tests.samples import headed, rows
-from xlreg import api, udfs
-from xlreg.render.text import sheet_text
+from xlreg import udfs
+from xlreg.render.text import report_text
 
 
 def explained(data, y, *x, terms=None):
@@ -17,7 +17,7 @@ def explained(data, y, *x, terms=None):
 
 def report(data, y, *x, **options):
     sheet = regression_report(headed(data, y), headed(data, *x), **options)
-    return " ".join(sheet_text(sheet).split()), list(map(str, sheet.overview.flags))
+    return " ".join(report_text(sheet).split()), list(map(str, sheet.overview.flags))
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +118,7 @@ def test_each_category_gets_one_f_test():
 
 @pytest.mark.parametrize(("series", "lengths"), [("UKgas", [4]), ("nottem", [12]), ("Nile", [])])
 def test_a_forecast_without_dates_points_to_seasons_that_it_did_not_use(series, lengths):
-    sheet = api.report_from_ranges("forecast", run_r(f"as.numeric({series})"), None, {})
+    sheet = report_of("forecast", run_r(f"as.numeric({series})"), None, {})
     said = [flag.text for flag in sheet.overview.flags if "season length" in flag.text]
     assert said == [
         f"The values seem to repeat every {n} periods: set that season length." for n in lengths

@@ -6,15 +6,19 @@ import numpy as np
 import pytest
 
 from tests.programs import r_data, run_r
-from tests.reports import regression_report, selection_report
+from tests.reports import (
+    regression_report,
+    report_of,
+    selection_report,
+)
 from tests.samples import headed
-from xlreg import api
-from xlreg.render.text import sheet_text
+from xlreg.render.layout import lay_out
+from xlreg.render.text import report_text
 from xlreg.sheet import Chart
 
 
 def words(sheet):
-    return " ".join(sheet_text(sheet).split())
+    return " ".join(report_text(sheet).split())
 
 
 def report(data, y, *x, **options):
@@ -57,7 +61,9 @@ def test_dates_are_described_and_read_as_dates(weekly):
     assert "for each day that Day is later" in words(sheet)
     assert "1 Jan 2024 5 Feb 2024 11 Mar 2024 15 Apr 2024 20 May 2024" in words(sheet)
     charts = {
-        each.block.title: each.block for each in sheet.blocks if isinstance(each.block, Chart)
+        each.block.title: each.block
+        for each in lay_out(sheet).blocks
+        if isinstance(each.block, Chart)
     }
     assert charts["Sales Against Day"].series[0].x_column.format == "date"
 
@@ -117,7 +123,7 @@ def test_a_search_says_when_it_chooses_a_handmade_square_without_its_base():
 def test_compare_names_every_row_and_column_that_any_model_loses_or_uses(cars):
     data = cars | {"wt": [None, *cars["wt"][1:]], "hp": [None, None, *cars["hp"][2:]]}
     ranges = headed(data, "mpg"), headed(data, "wt", "hp")
-    sheet = api.report_from_ranges("compare", *ranges, {"model": ["wt", "hp"]})
+    sheet = report_of("compare", *ranges, {"model": ["wt", "hp"]})
     flags = " ".join(map(str, sheet.overview.flags))
     assert "Fitted 30 rows" in flags
     assert "row 2: no value of wt" in flags

@@ -1,4 +1,4 @@
-"""Fits a cell function's ranges, once for all the formulas that use them."""
+"""Resolves a cell function's ranges, and fits them once for all the formulas that use them."""
 
 import hashlib
 import pickle
@@ -6,8 +6,10 @@ from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any
 
-from xlreg.data.tidying import table_from_ranges
-from xlreg.model.fitted import FittedModel, fit_model
+from xlreg.data.ranges import Ranges, select_ranges
+from xlreg.design.design import build_design
+from xlreg.design.model import Model, resolve
+from xlreg.model.fitted import FittedModel, fit_design
 from xlreg.settings import Settings
 
 _MOST_FITS, _MOST_CELLS = 32, 5_000_000
@@ -16,15 +18,19 @@ _MOST_FITS, _MOST_CELLS = 32, 5_000_000
 _fits: dict[bytes, tuple[FittedModel, int]] = {}
 
 
+def model_of(known_y: object, known_x: object, settings: Settings) -> Model:
+    return resolve(select_ranges(Ranges(known_y, known_x), settings), settings)
+
+
 def fitted(known_y: object, known_x: object, settings: Settings) -> FittedModel:
     key = _fingerprint(known_y, known_x, *vars(settings).values())
     if entry := _fits.pop(key, None):
         _fits[key] = entry
         return entry[0]
-    table = table_from_ranges(known_y, known_x, settings)
-    model = fit_model(table, settings, strict=True)
+    design = build_design(model_of(known_y, known_x, settings), strict=True)
+    model = fit_design(design)
     if key:
-        _fits[key] = model, table.size * (len(table.x) + len(model.design.columns))
+        _fits[key] = model, len(design.table) * (len(design.roles.x) + len(design.columns))
         for oldest in list(_fits)[:-1]:
             if len(_fits) <= _MOST_FITS and _cells_held() <= _MOST_CELLS:
                 break

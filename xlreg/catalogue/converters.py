@@ -9,13 +9,12 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NewType, Union, get_args, get_origin
 
 from xlreg.addresses import column_index
-from xlreg.data.cells import as_text, plain
+from xlreg.data.cells import as_text, plain, values
 from xlreg.data.names import folded
 from xlreg.data.numbers import typed_number
-from xlreg.data.ranges import values
 from xlreg.errors import ErrorText, XlregError
 from xlreg.phrases import listed, quoted
-from xlreg.settings import ALL_ROWS, ColumnName, Rows, TermsText, Values
+from xlreg.settings import ALL_ROWS, ColumnName, RowRun, Rows, TermsText, Values
 from xlreg.stats.inference import USUAL_ALPHA
 
 # The control that a host shows. "texts" is a flag that may be given again and again, a "list" is
@@ -23,7 +22,7 @@ from xlreg.stats.inference import USUAL_ALPHA
 Control = Literal["tick", "three-way tick", "number", "text", "texts", "list", "column", "choice"]
 Cells = Sequence[float | str]
 
-# Cells of data, in any form that data/ranges.py reads. They are passed on as they come.
+# Cells of data, in any form that data/cells.py reads. They are passed on as they come.
 Range = NewType("Range", object)
 # As a share, such as 0.95.
 Confidence = NewType("Confidence", float)
@@ -40,7 +39,7 @@ USUAL_CONFIDENCE, USUAL_LEVEL = Confidence(0.95), Alpha(USUAL_ALPHA)
 USUAL_CUTOFF = Cutoff(0.5)
 
 _SPELLINGS = {".": "point", ",": "comma", "mdy": "month-first", "dmy": "day-first", "hc1": "robust"}
-_RUN = re.compile(r"(\d{1,7}|[A-Z]{1,3})(?:[-:–](\d{1,7}|[A-Z]{1,3}))?", re.ASCII)
+_RUN = re.compile(r"(\d{1,7}|[A-Z]{1,3})(?:[-:–](\d{1,7}|[A-Z]{1,3}))?", re.ASCII | re.I)
 _SCALARS = (NoneType, int, float, str)
 
 
@@ -142,12 +141,12 @@ def _values(cells: Cells, name: str) -> Texts:
     return tuple(filter(None, map(str.strip, parts)))
 
 
-def _rows(cells: Cells, name: str) -> tuple[range, ...]:
+def _rows(cells: Cells, name: str) -> tuple[RowRun, ...]:
     """14, 20-22 or all. Letters name the columns of data that runs across."""
-    text = re.sub(r"\s*([-:–])\s*", r"\1", " ".join(_texts(cells, name)).upper())
-    runs: list[range] = []
+    text = re.sub(r"\s*([-:–])\s*", r"\1", " ".join(_texts(cells, name)))
+    runs = []
     for part in re.findall(r"[^,;\s]+", text):
-        if part == "ALL":
+        if part.lower() == "all":
             return ALL_ROWS
         match = _RUN.fullmatch(part)
         ends = [e for e in match.groups() if e] if match else []
@@ -156,7 +155,8 @@ def _rows(cells: Cells, name: str) -> tuple[range, ...]:
             raise XlregError(
                 f"{name} takes the sheet's row numbers, such as 14, 20-22, not {quoted(part)}."
             )
-        runs.append(range(min(numbers), max(numbers) + 1))
+        letters = "" if all(map(str.isdigit, ends)) else part
+        runs.append(RowRun(range(min(numbers), max(numbers) + 1), letters))
     return tuple(runs)
 
 

@@ -20,9 +20,10 @@ import numpy as np
 from xlreg.catalogue.cache import fitted
 from xlreg.catalogue.converters import Range, converter, filled_cells
 from xlreg.catalogue.options import CELL_SETTINGS, SETTINGS, Option, settings_in_cell
+from xlreg.design.model import Model
 from xlreg.errors import NOT_AVAILABLE, ErrorText, XlregError
 from xlreg.model.fitted import FittedModel
-from xlreg.settings import FitKind, Settings
+from xlreg.settings import FitKind, Settings, kind_not_in
 from xlreg.sheet import Column, Placed, Table, Value, block_rows, plain_cells
 
 Result = float | str | list[list[Any]]
@@ -186,11 +187,12 @@ def _declared(
                 entries.update(dict.fromkeys(always_on, True))
                 values = {name: entries.pop(name, default) for name, default in defaults.items()}
                 settings = Settings(**entries) if entries else _DEFAULT_SETTINGS
+                choices: Settings | Model = settings
                 if takes_model:
                     model = fitted(given["known_y"], given["known_x"], settings)
-                    values[parameters[0].name], settings = model, model.design.settings
-                if settings is not _DEFAULT_SETTINGS and (kind := settings.kind_not_in(allows)):
-                    hint = _FOR_LOGISTIC * settings.logistic
+                    values[parameters[0].name], choices = model, model.design.model
+                if (entries or choices.logistic) and (kind := kind_not_in(choices, allows)):
+                    hint = _FOR_LOGISTIC if choices.logistic else ""
                     raise XlregError(f"{body.__name__} does not apply to {kind}.{hint}")
                 for name, read in readers.items():
                     values[name] = read(given.get(name))

@@ -12,8 +12,6 @@ from xlreg.phrases import quoted
 from xlreg.settings import KINDS, FitKind, Settings
 
 T = TypeVar("T")
-# What the user gave for each option, by its name: ticks, numbers, texts or lists of texts.
-Entries = Mapping[str, object]
 
 
 @dataclass(frozen=True, eq=False)

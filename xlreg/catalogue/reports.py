@@ -4,13 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from xlreg.catalogue.options import SETTINGS, Entries, Option
+import numpy as np
+
+from xlreg.catalogue.options import SETTINGS, Option
 from xlreg.catalogue.request import Request
+from xlreg.data.files.file import DataFile
 from xlreg.data.names import suggestion
+from xlreg.data.ranges import Ranges, select_ranges
+from xlreg.data.roles import Selection
+from xlreg.design.model import resolve
 from xlreg.errors import XlregError
+from xlreg.loading import load
 from xlreg.phrases import quoted
 from xlreg.settings import Settings
-from xlreg.sheet import Sheet
+from xlreg.sheet import Document
+from xlreg.spec import Entries, Spec
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,15 +29,35 @@ class Report:
     title: str
     summary: str
     options: Sequence[Option[Any]]
-    build: Callable[[Request], Sheet]
+    build: Callable[[Request], Document]
     sections: Sequence[Option[bool]] = ()
     x: Literal["required", "optional"] = "required"
 
-    def read(self, entries: Entries) -> tuple[Settings, dict[str, Any]]:
-        """The settings, and the values of the other options that are given."""
+    def option(self, name: str) -> Option[Any]:
         options = {option.name: option for option in self.options}
-        for name in entries.keys() - options.keys():
+        if name not in options:
             hint = suggestion(name, options)
             raise XlregError(f"{self.title} has no option {quoted(name)}. {hint}")
-        values = {name: options[name].read(entry) for name, entry in entries.items()}
+        return options[name]
+
+    def read(self, entries: Entries) -> tuple[Settings, dict[str, Any]]:
+        """The settings, and the values of the report's own options that are given."""
+        values = {name: self.option(name).read(entry) for name, entry in entries.items()}
         return Settings(**{name: values.pop(name) for name in SETTINGS if name in values}), values
+
+    @np.errstate(all="ignore")
+    def run(self, spec: Spec, source: DataFile | Ranges) -> Document:
+        """Reads the source's table, resolves the Spec against it, and builds the report."""
+        settings, values = self.read(spec.get("options", {}))
+        selection: Selection
+        if isinstance(source, Ranges):
+            selection = select_ranges(source, settings)
+        else:
+            # Models to compare and values to predict may name more of the file's columns.
+            texts = [
+                t for name in values if self.option(name).kind == "texts" for t in values[name]
+            ]
+            selection = load("xlreg.data.files.finding:select_in_file")(
+                source, spec, settings, texts
+            )
+        return self.build(Request(resolve(selection, settings), values, source.name))

@@ -1,4 +1,4 @@
-"""What a report is asked for: its data, its settings and the values of its options."""
+"""What a report is asked for: its resolved model, and the values of its own options."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,9 +6,8 @@ from typing import Annotated, Any, TypeVar
 
 from xlreg.catalogue.converters import USUAL_CONFIDENCE, Confidence, Whole
 from xlreg.catalogue.options import Option
-from xlreg.data.table import DataTable
+from xlreg.design.model import Model
 from xlreg.limits import PERIODS_AHEAD
-from xlreg.settings import Settings
 from xlreg.stats.inference import alpha_of
 
 T = TypeVar("T")
@@ -35,8 +34,7 @@ AHEAD: Option[int | None] = Option(
 class Request:
     """`request[OPTION]` is that option's value. `source` names the workbook or the file."""
 
-    table: DataTable
-    settings: Settings
+    model: Model
     values: Mapping[str, Any]
     source: str
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from xlreg.catalogue.options import Option
 from xlreg.catalogue.request import Request
 from xlreg.model.fitted import FittedModel
-from xlreg.settings import FitKind
+from xlreg.settings import FitKind, kind_not_in
 from xlreg.sheet import Block, Chart, Flag, Placed, Table
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ class Section:
 
     def why_not(self, model: FittedModel) -> str:
         """The sentence that stands in its place, for a model that it does not apply to."""
-        kind = model.design.settings.kind_not_in(self.allows)
+        kind = kind_not_in(model.design.model, self.allows)
         return kind and f"This section does not apply to {kind}."
 
     def is_wanted(self, job: Job) -> bool:

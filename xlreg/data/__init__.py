@@ -1,1 +1,1 @@
-"""Cells to typed, named columns that remember their addresses; files to cells."""
+"""From cells to a Table, and the rules that decide which of its rows are observations."""

@@ -8,23 +8,30 @@ from decimal import Decimal
 from itertools import chain, islice, zip_longest
 from numbers import Real
 from types import NoneType
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xlreg import limits
 from xlreg.addresses import cell_address
 from xlreg.data.dates import serial_days
-from xlreg.errors import COM_ERROR_BASE, ERROR_NUMBERS, ErrorText
+from xlreg.errors import COM_ERROR_BASE, ERROR_NUMBERS, ErrorText, XlregError
 from xlreg.extended import Floats as Floats
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Content = float | str | None
+Bounds = tuple[float, float]
 # The text of formulas, in English and in A1 style, by the 0-based row and column on their sheet.
 # Only those that call SUM, SUBTOTAL, AVERAGE and their like need be there.
 Formulas = Mapping[tuple[int, int], str]
 
 _TRUTHS = (bool, np.bool_)
+_SEQUENCES = (list, tuple, range, np.ndarray)
+# numpy is fast only along long runs of memory, so this many rows are searched as one. A piece of
+# this many cells stays in the processor's cache between the searches for its two ends.
+_RUN, _PIECE = 64, 2**17
 _ERROR_NAMES = {number: name for name, number in ERROR_NUMBERS.items()}
 
 
@@ -48,10 +55,16 @@ class Area:
     formulas: Formulas | None = None
     dated: tuple[int, ...] = ()
 
+    @property
+    def address(self) -> str:
+        sheet = self.sheet.replace("'", "''")
+        last = cell_address(self.top + len(self.rows) - 1, self.left + len(self.rows[0]) - 1)
+        return f"'{sheet}'!{cell_address(self.top, self.left)}:{last}"
+
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a strip's first cell is. Without a sheet, `owner` names the argument it came in."""
+    """Where the first cell of a run is. Without a sheet, `owner` names the argument it came in."""
 
     row: int
     column: int
@@ -85,12 +98,12 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Strip:
+class CellColumn:
     """A run of cells down a column or across a row.
 
     `numbers` is NaN wherever a cell is not a number, and `texts` is None wherever a cell is not
     text or an error. `decimal` is the mark to assume in text such as 1,234, where that is known.
-    `formulas` may be those of the whole sheet, so that all its strips share one mapping.
+    `formulas` may be those of the whole sheet, so that all its columns share one mapping.
     Where it `is_dated`, its numbers are known to be dates.
     """
 
@@ -117,7 +130,22 @@ class Strip:
             filled[~filled] = self.texts[~filled].astype(bool)
         return filled
 
-    def cut(self, start: int, stop: int) -> "Strip":
+    @property
+    def used_length(self) -> int:
+        """Its length without the empty cells at its end."""
+        if len(self) and self.value(len(self) - 1) is not None:
+            return len(self)
+        filled = np.flatnonzero(self.filled())
+        return int(filled[-1]) + 1 if len(filled) else 0
+
+    def has_cells_of(self, other: "CellColumn") -> bool:
+        mine, theirs = (
+            [] if texts is None else list(filter(None, texts))
+            for texts in (self.texts, other.texts)
+        )
+        return np.array_equal(self.numbers, other.numbers, equal_nan=True) and mine == theirs
+
+    def cut(self, start: int, stop: int) -> "CellColumn":
         """Cells start to stop; those past the end are empty."""
         numbers = self.numbers[start:stop]
         texts = None if self.texts is None else self.texts[start:stop]
@@ -125,7 +153,7 @@ class Strip:
             numbers = np.concatenate([numbers, np.full(short, np.nan)])
             texts = None if texts is None else np.concatenate([texts, np.full(short, None)])
         origin = self.origin.moved(start)
-        return Strip(numbers, texts, origin, self.decimal, self.formulas, self.is_dated)
+        return CellColumn(numbers, texts, origin, self.decimal, self.formulas, self.is_dated)
 
 
 def plain(cell: object) -> Content:
@@ -153,12 +181,12 @@ def plain(cell: object) -> Content:
     return str(cell)
 
 
-def strip_of(cells: Sequence[object], origin: Origin, decimal: str | None = None) -> Strip:
+def cell_column(cells: Sequence[object], origin: Origin, decimal: str | None = None) -> CellColumn:
     # A heading or a few gaps must not cost a Python call for each of the numbers around them.
     kinds = list(map(type, cells))
     others = len(cells) - kinds.count(float) - kinds.count(NoneType)
     if not others:
-        return Strip(np.fromiter(cells, float, len(cells)), None, origin, decimal)
+        return CellColumn(np.fromiter(cells, float, len(cells)), None, origin, decimal)
     numbers, texts = list(cells), None
     for index in islice(
         (at for at, kind in enumerate(kinds) if kind not in (float, NoneType)), others
@@ -170,7 +198,9 @@ def strip_of(cells: Sequence[object], origin: Origin, decimal: str | None = None
             texts = np.empty(len(cells), object) if texts is None else texts
             texts[index], numbers[index] = value, None
     is_dated = kinds.count(dt.date) + kinds.count(dt.datetime) > kinds.count(float)
-    return Strip(np.fromiter(numbers, float, len(cells)), texts, origin, decimal, None, is_dated)
+    return CellColumn(
+        np.fromiter(numbers, float, len(cells)), texts, origin, decimal, None, is_dated
+    )
 
 
 def columns_of(rows: Sequence[Sequence[object]], width: int) -> list[Sequence[object]]:
@@ -181,8 +211,8 @@ def columns_of(rows: Sequence[Sequence[object]], width: int) -> list[Sequence[ob
     return [flat[column::width] for column in range(width)]
 
 
-def joined(parts: Sequence[Strip]) -> Strip:
-    """Strips end to end, placed where the first one is."""
+def joined(parts: Sequence[CellColumn]) -> CellColumn:
+    """Runs of cells end to end, placed where the first one is."""
     texts = None
     if any(part.texts is not None for part in parts):
         texts, start = np.empty(sum(map(len, parts)), object), 0
@@ -198,3 +228,100 @@ def joined(parts: Sequence[Strip]) -> Strip:
 def as_text(value: float | str) -> str:
     """A heading or a level as it is shown: on one line, and without outer spaces."""
     return " ".join(value.split()) if isinstance(value, str) else f"{value:.15g}"
+
+
+@dataclass(frozen=True)
+class Rectangle:
+    rows: Sequence[Sequence[Any]] | Floats
+    height: int
+    width: int
+    origin: Origin
+    formulas: Formulas | None = None
+    dated: tuple[int, ...] = ()
+
+    def columns(self, across: bool = False) -> list[CellColumn]:
+        """Its columns or, when the data is laid out across, its rows."""
+        columns = self._columns(across)
+        if not across:
+            for at in self.dated:
+                columns[at] = replace(columns[at], is_dated=True)
+        if self.formulas:
+            return [replace(column, formulas=self.formulas) for column in columns]
+        return columns
+
+    def _columns(self, across: bool) -> list[CellColumn]:
+        at = self.origin
+        origins = [
+            Origin(at.row + line * across, at.column + line * (not across), across, *at.source)
+            for line in range(self.height if across else self.width)
+        ]
+        if isinstance(self.rows, np.ndarray):
+            arrays = self.rows if across else self.rows.T
+            return [CellColumn(array, None, at) for array, at in zip(arrays, origins, strict=True)]
+        lines = self.rows if across else columns_of(self.rows, self.width)
+        columns = [cell_column(line, at) for line, at in zip(lines, origins, strict=True)]
+        return [column.cut(0, self.width) for column in columns] if across else columns
+
+
+def rectangles(argument: Any, owner: str) -> list[Rectangle]:
+    """The areas of a range. A flat list is a column, and a lone value is one cell."""
+    if isinstance(argument, list | tuple) and argument and isinstance(argument[0], Area):
+        return [found for area in argument for found in rectangles(area, owner)]
+    origin = Origin(0, 0, owner=owner)
+    if isinstance(argument, Area):
+        origin = Origin(argument.top, argument.left, sheet=argument.sheet)
+        return [
+            replace(found, origin=origin, formulas=argument.formulas, dated=argument.dated)
+            for found in rectangles(argument.rows, owner)
+        ]
+    if hasattr(argument, "filled"):  # A masked array lists its hidden values as None.
+        argument = argument.tolist()
+    if hasattr(argument, "__array__"):
+        return [_from_array(np.atleast_1d(argument), origin)]
+    rows: Any = argument if isinstance(argument, _SEQUENCES) else [argument]
+    limits.check_size(len(rows), 1, owner)
+    if not set(map(type, rows)) <= {tuple, list}:
+        rows = [row if isinstance(row, _SEQUENCES) else (row,) for row in rows]
+    width = max(map(len, rows), default=0)
+    limits.check_size(len(rows), width, owner)
+    if width and isinstance(rows[0][0] if len(rows[0]) else None, _SEQUENCES):
+        return [found for area in rows for found in rectangles(list(area), owner)]
+    return [Rectangle(rows, len(rows), width, origin)]
+
+
+def _from_array(array: np.ndarray, origin: Origin) -> Rectangle:
+    if array.ndim > 2:
+        raise XlregError(f"{origin.owner} has {array.ndim} dimensions. Give rows and columns.")
+    array = array[:, None] if array.ndim == 1 else array
+    height, width = array.shape
+    limits.check_size(height, width, origin.owner)
+    # A very negative integer may be an error code, which only the cell-by-cell path knows.
+    if array.dtype.kind in "fbu" or (array.dtype.kind == "i" and array.min(initial=0) > -2e9):
+        return Rectangle(array.astype(float, copy=False), height, width, origin)
+    return Rectangle([list(row) for row in array], height, width, origin)
+
+
+def values(argument: object, owner: str) -> list[Content]:
+    """Every cell of a range, row by row."""
+    areas = rectangles(argument, owner)
+    return [plain(cell) for area in areas for row in area.rows for cell in row]
+
+
+def finite_bounds(values: Floats) -> Bounds | None:
+    """The least and the greatest value, if every one is a finite number."""
+    return _if_finite(values.item(values.argmin()), values.item(values.argmax()))
+
+
+def column_bounds(matrix: Floats) -> list[Bounds | None]:
+    """The finite bounds of each column, in one pass over the matrix."""
+    height, width = matrix.shape
+    whole = height - height % _RUN if matrix.flags.c_contiguous and 1 < width < _RUN else 0
+    runs, step = matrix[:whole].reshape(-1, _RUN * width), _PIECE // (_RUN * width) + 1
+    pieces = (runs[start : start + step] for start in range(0, len(runs), step))
+    ends = [end.reshape(_RUN, width) for piece in pieces for end in (piece.min(0), piece.max(0))]
+    rest = np.vstack([*ends, matrix[whole:]]) if ends else matrix
+    return list(map(_if_finite, rest.min(0).tolist(), rest.max(0).tolist()))
+
+
+def _if_finite(low: float, high: float) -> Bounds | None:
+    return (low, high) if math.isfinite(low) and math.isfinite(high) else None

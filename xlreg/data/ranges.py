@@ -1,98 +1,134 @@
-"""A range argument, in any of its forms, to strips of cells."""
+"""The source that cell functions and the ribbon give: a range for Y and one for X."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from xlreg import limits
 from xlreg.data.cells import (
     Area,
-    Content,
+    Bounds,
+    CellColumn,
     Floats,
-    Formulas,
-    Origin,
-    Strip,
-    columns_of,
-    plain,
-    strip_of,
+    Rectangle,
+    column_bounds,
+    finite_bounds,
+    rectangles,
 )
+from xlreg.data.fields import Field, conventions_for, default_name
+from xlreg.data.headings import heading_of_x, heading_row, is_label, is_numeric
+from xlreg.data.layout import Block, read_table, same_length
+from xlreg.data.roles import Roles, Selection
+from xlreg.data.row_ids import row_ids
+from xlreg.data.table import Table, may_be_period_code
 from xlreg.errors import XlregError
-
-_SEQUENCES = (list, tuple, range, np.ndarray)
-
-
-@dataclass(frozen=True)
-class Rectangle:
-    rows: Sequence[Sequence[Any]] | Floats
-    height: int
-    width: int
-    origin: Origin
-    formulas: Formulas | None = None
-    dated: tuple[int, ...] = ()
-
-    def strips(self, across: bool = False) -> list[Strip]:
-        """Its columns or, when the data is laid out across, its rows."""
-        strips = self._strips(across)
-        for column in () if across else self.dated:
-            strips[column] = replace(strips[column], is_dated=True)
-        return [replace(s, formulas=self.formulas) for s in strips] if self.formulas else strips
-
-    def _strips(self, across: bool) -> list[Strip]:
-        at = self.origin
-        origins = [
-            Origin(at.row + line * across, at.column + line * (not across), across, *at.source)
-            for line in range(self.height if across else self.width)
-        ]
-        if isinstance(self.rows, np.ndarray):
-            arrays = self.rows if across else self.rows.T
-            return [Strip(array, None, at) for array, at in zip(arrays, origins, strict=True)]
-        lines = self.rows if across else columns_of(self.rows, self.width)
-        strips = [strip_of(line, at) for line, at in zip(lines, origins, strict=True)]
-        return [strip.cut(0, self.width) for strip in strips] if across else strips
+from xlreg.settings import Settings
 
 
-def rectangles(argument: Any, owner: str) -> list[Rectangle]:
-    """The areas of a range. A flat list is a column, and a lone value is one cell."""
-    if isinstance(argument, list | tuple) and argument and isinstance(argument[0], Area):
-        return [each for area in argument for each in rectangles(area, owner)]
-    origin = Origin(0, 0, owner=owner)
-    if isinstance(argument, Area):
-        origin = Origin(argument.top, argument.left, sheet=argument.sheet)
-        found = rectangles(argument.rows, owner)
-        return [
-            replace(each, origin=origin, formulas=argument.formulas, dated=argument.dated)
-            for each in found
-        ]
-    if hasattr(argument, "filled"):  # A masked array lists its hidden values as None.
-        argument = argument.tolist()
-    if hasattr(argument, "__array__"):
-        return [_from_array(np.atleast_1d(argument), origin)]
-    rows: Any = argument if isinstance(argument, _SEQUENCES) else [argument]
-    limits.check_size(len(rows), 1, owner)
-    if not set(map(type, rows)) <= {tuple, list}:
-        rows = [row if isinstance(row, _SEQUENCES) else (row,) for row in rows]
-    width = max(map(len, rows), default=0)
-    limits.check_size(len(rows), width, owner)
-    if width and isinstance(rows[0][0] if len(rows[0]) else None, _SEQUENCES):
-        return [each for area in rows for each in rectangles(list(area), owner)]
-    return [Rectangle(rows, len(rows), width, origin)]
+class Ranges(NamedTuple):
+    """Cells in any form that `rectangles` reads. `x` is None or empty for no X."""
+
+    y: object
+    x: object
+    # The table on Y's sheet that the ranges are part of.
+    around: Area | None = None
+    # Of their workbook.
+    name: str = ""
 
 
-def _from_array(array: np.ndarray, origin: Origin) -> Rectangle:
-    if array.ndim > 2:
-        raise XlregError(f"{origin.owner} has {array.ndim} dimensions. Give rows and columns.")
-    array = array[:, None] if array.ndim == 1 else array
-    height, width = array.shape
-    limits.check_size(height, width, origin.owner)
-    # A very negative integer may be an error code, which only the cell-by-cell path knows.
-    if array.dtype.kind in "fbu" or (array.dtype.kind == "i" and array.min(initial=0) > -2e9):
-        return Rectangle(array.astype(float, copy=False), height, width, origin)
-    return Rectangle([list(row) for row in array], height, width, origin)
+def select_ranges(ranges: Ranges, settings: Settings) -> Selection:
+    y_areas = rectangles(ranges.y, "known_y")
+    x_areas = [] if ranges.x is None else [a for a in rectangles(ranges.x, "known_x") if a.height]
+    if len(y_areas) > 1:
+        raise XlregError(f"Y is in {len(y_areas)} areas. Select one column of values for Y.")
+    across = y_areas[0].height == 1 and y_areas[0].width > 1
+    y = _only_column(y_areas[0], across)
+    x = [column for area in x_areas for column in area.columns(_runs_across(area, len(y), across))]
+    limits.check_size(len(y), len(x) + 1, "The data")
+    if ranges.around is None and x and not (settings.labels or settings.missing):
+        cells = x_areas[0].rows if len(x_areas) == 1 and not x[0].origin.across else None
+        matrix = cells if isinstance(cells, np.ndarray) else None
+        if table := _table_of_numbers([y, *x], matrix, settings):
+            return Selection(Roles(table, table.fields[0], table.fields[1:]))
+    areas = rectangles(ranges.around, "The table") if ranges.around else []
+    around = [column for area in areas for column in area.columns(across)]
+    block = selected_block(y, x, settings.labels, around)
+    table = read_table(block, settings)
+    return Selection(Roles(table, table.fields[0], table.fields[1 : len(block.columns)]))
 
 
-def values(argument: object, owner: str) -> list[Content]:
-    """Every cell of a range, row by row."""
-    areas = rectangles(argument, owner)
-    return [plain(cell) for area in areas for row in area.rows for cell in row]
+def select_x(known_x: object, settings: Settings) -> Selection:
+    """For X alone, with no Y."""
+    areas = rectangles(known_x, "known_x")
+    x = same_length(_not_empty([c for a in areas for c in a.columns(_is_headed_across(a))], "X"))
+    heading = None if settings.labels is False else 0 if settings.labels else heading_of_x(x)
+    table = read_table(Block(x, heading, has_y=False), settings)
+    return Selection(Roles(table, None, table.fields))
+
+
+def selected_block(
+    y: CellColumn, x: Sequence[CellColumn], labels: bool | None, around: Sequence[CellColumn]
+) -> Block:
+    """The block of the rows that the user selected, without any empty columns of X."""
+    x = _not_empty(x, "X") if x else []
+    columns = same_length([*_not_empty([y], "Y"), *x])
+    return Block(columns, heading_row(columns[0], columns[1:], labels), around)
+
+
+def _not_empty(columns: Sequence[CellColumn], role: str) -> list[CellColumn]:
+    if filled := [column for column in columns if column.used_length]:
+        return filled
+    raise XlregError(f"The {role} range is empty. Select the cells that hold {role}.", "#NUM!")
+
+
+def _only_column(area: Rectangle, across: bool) -> CellColumn:
+    columns = area.columns(across)
+    if len(columns) != 1 or not len(columns[0]):
+        columns = _not_empty(columns, "Y")
+    if len(columns) > 1:
+        raise XlregError(
+            f"Y has {len(columns)} columns. Select one column for Y; Y comes first, then X."
+        )
+    return columns[0]
+
+
+def _runs_across(area: Rectangle, length: int, y_across: bool) -> bool:
+    """X runs the way that Y does, unless only the other way gives Y's length."""
+    along, other = (area.width, area.height) if y_across else (area.height, area.width)
+    turned = along != length and (other == length or along == 1 < other) and length > 1
+    return y_across != turned
+
+
+def _is_headed_across(area: Rectangle) -> bool:
+    """With no Y to show it, data runs across if it is one row, or has headings at the left."""
+    if area.height >= area.width:
+        return False
+    lines = area.columns(across=True)
+    headed = all(is_label(line.value(0)) for line in lines)
+    return area.height == 1 or (headed and is_numeric(lines[0].value(1)))
+
+
+def _table_of_numbers(
+    columns: Sequence[CellColumn], matrix: Floats | None, settings: Settings
+) -> Table | None:
+    """Columns of nothing but finite numbers have no layout to read. For any others it is None.
+
+    The X are the columns of the `matrix`, if they came as one. It is not copied.
+    """
+    y, *x = columns
+    if any(column.texts is not None or len(column) != len(y) for column in columns):
+        return None
+    bounds: list[Bounds | None] = [finite_bounds(y.numbers)]
+    bounds += [finite_bounds(c.numbers) for c in x] if matrix is None else column_bounds(matrix)
+    if not all(bounds):
+        return None
+    conventions = conventions_for("", settings)
+    fields = tuple(
+        Field(default_name(at), None, column, None, bounds[at], conventions)
+        for at, column in enumerate(columns)
+    )
+    if matrix is not None and any(map(may_be_period_code, matrix[0].tolist())):
+        matrix = None  # Such a column may be fitted as a count of periods, not as it stands.
+    ids = row_ids(y.origin, range(len(y)), settings)
+    return Table(fields, ids, settings.labels is False, matrix=matrix)

@@ -1,7 +1,6 @@
-"""A table and its terms, to the numbers that are fitted."""
+"""From a Model to the numbers that are fitted."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,38 +8,29 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from xlreg.data.cells import Floats, Indices
-from xlreg.data.columns import TypedColumn
-from xlreg.data.dataset import Dataset, read_dataset
-from xlreg.data.table import DataTable, Field
-from xlreg.design.categories import Category, learn_categories
-from xlreg.design.coding import (
-    ModelColumn,
-    model_columns,
-    model_matrix,
-)
-from xlreg.design.evaluation import Inputs, evaluate
-from xlreg.design.holdout import hold_back, marking_field
-from xlreg.design.inputs import inputs_at
+from xlreg.data.dataset import Dataset, Use, read_dataset
+from xlreg.data.fields import Field
+from xlreg.data.roles import Roles
+from xlreg.data.rules import decide
+from xlreg.data.table import Table
+from xlreg.design.coding import Category, ModelColumn, learn_categories, model_columns, model_matrix
+from xlreg.design.evaluation import Inputs, Sources, evaluate, inputs_at
+from xlreg.design.model import Model
 from xlreg.design.outcome import Outcome, learn_outcome
-from xlreg.design.parser import parse_model
-from xlreg.design.roles import idle_group, role_inputs, settle_rows
 from xlreg.design.rows import RowChoice, choose_rows
 from xlreg.design.terms import (
     LOG_UNITS,
     Dummy,
     Function,
     Input,
-    Model,
     Term,
     Variable,
+    factors,
     inputs_of,
     label,
 )
-from xlreg.design.timing import FittedTime, fitted_time, needed_timeline
 from xlreg.errors import XlregError
 from xlreg.extended import Extended
-from xlreg.phrases import counted
-from xlreg.settings import Settings
 
 if TYPE_CHECKING:
     from xlreg.data.time.timeline import Timeline
@@ -48,21 +38,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class DesignOfX:
-    """`x` has one column for each of `columns`, and no constant. `of_x` is what the terms read.
+    """The model's columns in the rows that are fitted."""
 
-    There is a `timeline` only where the rows' order in time matters to the fit, or was set.
-    """
-
+    model: Model
     dataset: Dataset
-    settings: Settings
+    # What the terms read, and the typed column behind each input that has one.
     of_x: tuple[Input, ...]
-    sources: Mapping[Input, TypedColumn]
+    sources: Sources
     rows: RowChoice
     inputs: Inputs
     categories: Mapping[Input, Category]
     columns: tuple[ModelColumn, ...]
+    # One column for each of `columns`, and no constant.
     x: Extended
-    roles: Mapping[str, Input]
+    # Only where the rows' order in time matters to the fit, or was set.
     timeline: "Timeline | None"
 
     def inputs_at(self, rows: Indices) -> Inputs:
@@ -70,33 +59,56 @@ class DesignOfX:
         return inputs_at(self.sources, self.timeline, self.inputs.values, rows)
 
     @property
-    def table(self) -> DataTable:
-        return self.dataset.table
+    def roles(self) -> Roles:
+        return self.model.roles
+
+    @property
+    def table(self) -> Table:
+        return self.roles.table
 
     @property
     def intercept(self) -> bool:
-        return self.settings.intercept
+        return self.model.intercept
 
     @property
     def weights(self) -> Floats | None:
-        return self.inputs.values[self.roles["weights"]] if "weights" in self.roles else None
+        return self.inputs.values[Input(self.model.weights)] if self.model.weights else None
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTime:
+    """The periods and groups of the fitted rows. With no `timeline`, periods count the rows."""
+
+    timeline: "Timeline | None"
+    periods: Floats
+    groups: Indices
+
+    @property
+    def is_known(self) -> bool:
+        return self.timeline is not None
+
+    @cached_property
+    def order(self) -> Indices:
+        """Places among the fitted rows, by group and then from first to last."""
+        return np.lexsort((self.periods, self.groups))
 
 
 @dataclass(frozen=True, eq=False)
 class Design(DesignOfX):
-    """With an `outcome`, the regression is logistic, and `y` is 1 for the event and else 0."""
+    """With an `outcome`, Y has two values, and `y` is 1 for the event and otherwise 0."""
 
-    model: Model
+    y_field: Field
+    response: Term
     y: Floats
     outcome: Outcome | None = None
 
     @property
     def y_name(self) -> str:
-        return label(self.model.response)
+        return label(self.response)
 
     @property
     def of_y(self) -> tuple[Input, ...]:
-        return tuple(dict.fromkeys(inputs_of(self.model.response)))
+        return tuple(dict.fromkeys(inputs_of(self.response)))
 
     @property
     def is_in_time(self) -> bool:
@@ -105,12 +117,18 @@ class Design(DesignOfX):
 
     @cached_property
     def time(self) -> FittedTime:
-        return fitted_time(self.dataset, self.settings, self.rows.fitted, self.timeline)
+        """It asks nothing: where the fit needed no time, any doubt means that there is none."""
+        from xlreg.data.time.reading import found_timeline
+
+        rows = self.rows.fitted
+        if timeline := self.timeline or found_timeline(self.dataset):
+            return FittedTime(timeline, timeline.periods[rows], timeline.groups[rows])
+        return FittedTime(None, rows.astype(np.float64) + 1, np.zeros(len(rows), np.intp))
 
     @property
     def logged_y(self) -> Function | None:
         """The response, if it is a logarithm."""
-        response = self.model.response
+        response = self.response
         return response if isinstance(response, Function) and response.name in LOG_UNITS else None
 
     def has_base_column(self, source: Input) -> bool:
@@ -119,122 +137,118 @@ class Design(DesignOfX):
         return any(base in column.levels for column in self.columns)
 
 
-def build_design(
-    table: DataTable, settings: Settings, strict: bool = False, within: Indices | None = None
-) -> Design:
+def build_design(model: Model, strict: bool = False, within: Indices | None = None) -> Design:
     """`within` limits the fit to those rows of the table, so that models can share their rows."""
-    model = parse_model(settings.terms, table, with_roles(table, settings))
-    response, of_y = model.response, tuple(inputs_of(model.response))
-    is_levels = isinstance(response, Dummy) and response.field is table.y
-    if not is_levels and (Input(table.y) not in of_y or any(each.as_levels for each in of_y)):
-        raise XlregError(f"What stands before ~ must be {table.y.name}, or a function of it.")
-    coded = _coded(table, settings, of_y, model.terms, strict, within)
-    column = coded.sources[next(source for source in of_y if source.field)]
-    has_text = any(coded.sources[source].levels is not None for source in of_y if source.field)
+    y_field, response = model.y, model.response or Variable(model.y)
+    of_y = tuple(inputs_of(response))
+    is_levels = isinstance(response, Dummy) and response.field is y_field
+    if not is_levels and (Input(y_field) not in of_y or any(source.as_levels for source in of_y)):
+        raise XlregError(f"What stands before ~ must be {y_field.name}, or a function of it.")
+    coded = design_of_x(model, strict, within)
+    columns = [coded.sources[source] for source in of_y if source.field]
+    has_text = any(column.levels is not None for column in columns)
     if has_text and not isinstance(response, Variable | Dummy):
-        raise XlregError(f"{label(response)} needs numbers, and {table.y.name} holds text.")
-    y = coded.inputs.values[of_y[0]] if has_text else evaluate(response, coded.inputs).high
-    if not (has_text or settings.logistic):
-        return Design(**vars(coded), model=model, y=y)
-    held = coded.inputs_at(coded.rows.held_back)
-    tested = held.values[of_y[0]] if has_text else evaluate(response, held).high
-    outcome = learn_outcome(np.append(y, tested), response, column)
-    coded = replace(coded, settings=replace(settings, logistic=True))
-    return Design(**vars(coded), model=model, y=outcome.coded(y), outcome=outcome)
-
-
-def design_of_x(table: DataTable, settings: Settings) -> DesignOfX:
-    """The columns of the terms after any ~, for a table that has no Y."""
-    terms = parse_model(settings.terms.rpartition("~")[2], table, with_roles(table, settings)).terms
-    return _coded(table, settings, (), terms, strict=True)
-
-
-def with_roles(table: DataTable, settings: Settings) -> list[Field]:
-    """The columns that settings name. A word such as rows, or a holdout of 20, names none."""
-    fields = list(filter(None, [marking_field(table, settings.holdout)]))
-    for name in filter(None, (settings.time, settings.group, settings.weights)):
-        with suppress(XlregError):
-            fields.append(table.column(name, "setting"))
-    return fields
-
-
-def _coded(
-    table: DataTable,
-    settings: Settings,
-    of_y: Sequence[Input],
-    terms: tuple[Term, ...],
-    strict: bool,
-    within: Indices | None = None,
-) -> DesignOfX:
-    of_x = tuple(dict.fromkeys(source for term in terms for source in inputs_of(term)))
-    roles = role_inputs(table, settings)
-    wanted = (*of_y, *of_x, *roles.values())
-    uses = {each: (each.field, each.as_levels) for each in wanted if each.field}
-    dataset = read_dataset(table, uses.values() or [(table.y, False)], settings, strict)
-    sources = {source: dataset.columns[use] for source, use in uses.items()}
-    if of_y:
-        _check_response(table, sources, of_y, of_x)
-    if of_y and table.beside and not settings.time:
-        from xlreg.data.time.pairing import check_paired
-
-        used = [each.field for each in (*of_y, *of_x) if each.field]
-        check_paired(table, used, dataset.observations, settings)
-    timeline = needed_timeline(dataset, settings, wanted)
-    if group := idle_group(table, settings, wanted):
-        name = group.name
-        note = f"One equation covers every {name}. For an intercept each, add DUMMY({name})."
-        dataset = replace(dataset, notes=(*dataset.notes, note))
-    rows = choose_rows(dataset, sources, timeline, of_x)
-    if roles and of_y:
-        rows = settle_rows(rows, roles, sources)
-    if within is not None:
-        rows = replace(rows, fitted=np.intersect1d(rows.fitted, within))
-    if not len(rows.fitted):
-        raise XlregError(_why_no_rows(sources), "#NUM!")
-    if settings.holdout:
-        periods = timeline.periods[rows.fitted] if timeline else None
-        rows = hold_back(rows, table, settings.holdout, periods)
-    inputs = inputs_at(sources, timeline, wanted, rows.fitted)
-    categories = learn_categories(terms, sources, inputs, timeline)
-    columns = model_columns(terms, categories, settings.intercept)
-    as_given = len(rows.fitted) == table.size and terms == tuple(map(Variable, table.x))
-    if table.matrix is not None and as_given:
-        x = Extended(table.matrix)
-    else:
-        x = model_matrix(columns, inputs)
-    return DesignOfX(
-        dataset, settings, of_x, sources, rows, inputs, categories, columns, x, roles, timeline
+        raise XlregError(f"{label(response)} needs numbers, and {y_field.name} holds text.")
+    y = evaluate(response, coded.inputs).high
+    if not (has_text or model.logistic):
+        return Design(**vars(coded), y_field=y_field, response=response, y=y)
+    tested = evaluate(response, coded.inputs_at(coded.rows.held_back)).high
+    outcome = learn_outcome(np.append(y, tested), response, columns[0])
+    coded = replace(coded, model=replace(model, logistic=True))
+    return Design(
+        **vars(coded), y_field=y_field, response=response, y=outcome.coded(y), outcome=outcome
     )
 
 
-def _check_response(
-    table: DataTable,
-    sources: Mapping[Input, TypedColumn],
-    of_y: Sequence[Input],
-    of_x: Sequence[Input],
-) -> None:
-    y = next(sources[source] for source in of_y if source.field is table.y)
+def design_of_x(model: Model, strict: bool = False, within: Indices | None = None) -> DesignOfX:
+    """The terms' columns, in the rows that have all that the model reads. It needs no Y."""
+    roles, terms = model.roles, model.terms
+    if not terms:
+        taken = f": a setting names {roles.x[0].name} for another use" if roles.x else ""
+        raise XlregError(
+            f"There is no X to fit{taken}. Select X columns, or give terms such as TREND()."
+        )
+    of_x = tuple(dict.fromkeys(source for term in terms for source in inputs_of(term)))
+    wanted = [*(inputs_of(model.response) if model.response else ()), *of_x]
+    if model.weights:
+        wanted.append(Input(model.weights))
+    if model.clusters:
+        wanted.append(model.clusters)
+    uses = {
+        source: _use(model, source.field, source.as_levels) for source in wanted if source.field
+    }
+    dataset = read_dataset(roles, uses.values() or [_use(model, roles.x[0], False)], strict)
+    sources = {source: dataset.columns[use] for source, use in uses.items()}
+    if roles.y:
+        _refuse_y_among_x(roles.y, sources, of_x)
+    timeline = _timeline(model, dataset, wanted)
+    if note := _idle_group_note(model, wanted):
+        dataset = replace(dataset, notes=(*dataset.notes, note))
+    rows = choose_rows(model, dataset, sources, timeline, of_x, within)
+    inputs = inputs_at(sources, timeline, wanted, rows.fitted)
+    categories = learn_categories(terms, sources, inputs, timeline)
+    columns = model_columns(terms, categories, model.intercept)
+    matrix = roles.table.matrix
+    if (
+        matrix is not None
+        and len(rows.fitted) == len(matrix)
+        and terms == (*map(Variable, roles.x),)
+    ):
+        x = Extended(matrix)
+    else:
+        x = model_matrix(columns, inputs)
+    return DesignOfX(model, dataset, of_x, sources, rows, inputs, categories, columns, x, timeline)
+
+
+def _use(model: Model, field: Field, as_levels: bool) -> Use:
+    """How the model reads the column. NA is one of its levels if a term has that as its base."""
+    if not as_levels:
+        return field, "values" if field is model.roles.y else "x"
+    parts = (part for term in (model.response, *model.terms) if term for part in factors(term))
+    return field, "levels with NA" if Dummy(field, "NA") in parts else "levels"
+
+
+def _timeline(model: Model, dataset: Dataset, wanted: Sequence[Input]) -> "Timeline | None":
+    """None if no number depends on the rows' order. If one does, any doubt of it is a question.
+
+    Most fits have no time, so its rules are loaded only here.
+    """
+    roles = model.roles
+    if roles.y and roles.time is None and roles.beside:
+        from xlreg.data.time.pairing import PAIRING
+
+        decide(PAIRING.findings(dataset))
+    is_in_time = any(source.is_in_time for source in wanted) or model.errors == "newey-west"
+    holds_latest = model.holdout and not model.holdout.field
+    if not (is_in_time or holds_latest or roles.time is not None):
+        return None
+    from xlreg.data.time.reading import read_timeline, timeline_to_split
+
+    return timeline_to_split(dataset) if holds_latest and not is_in_time else read_timeline(dataset)
+
+
+def _idle_group_note(model: Model, wanted: Sequence[Input]) -> str:
+    """Some programs fit each group apart, so a group that changes nothing gets a note."""
+    group = model.roles.group
+    if not group or model.errors == "newey-west":
+        return ""
+    if any(source.is_in_time or source.field is group for source in wanted):
+        return ""
+    return (
+        f"One equation covers every {group.name}. For an intercept each, add DUMMY({group.name})."
+    )
+
+
+def _refuse_y_among_x(y_field: Field, sources: Sources, of_x: Sequence[Input]) -> None:
+    y = next(column for column in sources.values() if column.field is y_field)
     for source in of_x:
-        if source.field and not source.lag and _holds_same_numbers(sources[source], y):
+        if not source.field or source.lag:
+            continue
+        x = sources[source]
+        differs = x.levels != y.levels or x.values[0] < y.values[0] or x.values[0] > y.values[0]
+        is_copy = not differs and np.array_equal(x.values, y.values, equal_nan=True)
+        # One or two values may be the same by chance.
+        if x.field is y_field or (is_copy and np.count_nonzero(~np.isnan(y.values)) > 2):
             raise XlregError(
                 f"X includes Y's own column, or a copy of it: {source.name}. Leave it out of X."
             )
-
-
-def _holds_same_numbers(column: TypedColumn, y: TypedColumn) -> bool:
-    if column.field is y.field:
-        return True
-    mine, ys = column.values, y.values
-    if column.levels != y.levels or mine[0] < ys[0] or mine[0] > ys[0]:
-        return False
-    # One or two values may be the same by chance.
-    return np.array_equal(mine, ys, equal_nan=True) and int((~np.isnan(ys)).sum()) > 2
-
-
-def _why_no_rows(sources: Mapping[Input, TypedColumn]) -> str:
-    for column in sources.values():
-        if np.isnan(column.values).all():
-            return f"{column.field.name} has no values. Fill it in, or leave it out."
-    if lag := max((source.lag for source in sources), default=0):
-        return f"No row has all its values and those of {counted(lag, 'period')} before."
-    return "No row has a value in every column that the model uses, so there is nothing to fit."

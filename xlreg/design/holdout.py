@@ -1,71 +1,115 @@
 """Which rows are held back from the fit, to test it: a number, a share, or those marked."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from xlreg.data.cells import Floats, Indices, Mask
+from xlreg.data.fields import Field
 from xlreg.data.names import folded, suggestion
-from xlreg.data.table import DataTable, Field
-from xlreg.data.value_checks import read_column
-from xlreg.design.rows import RowChoice
-from xlreg.errors import Answer, Question, XlregError
+from xlreg.data.roles import Roles
+from xlreg.data.rules import MOST_ANSWERS, Doubt, Finding, RuleTable, decide
+from xlreg.data.value_rules import read_column
+from xlreg.errors import Answer, XlregError
 from xlreg.phrases import listed, quoted
 
 _AMOUNT = r"\s*(-?\d*[.,]?\d+)\s*(%?)\s*"
 _HELD = r"1|y|yes|true|x|h|v|test.*|valid.*|hold.*|held.*"
 _FITTED = r"0|n|no|false|train.*|fit.*|estimat.*"
-_MOST_ANSWERS = 4
+_SETS = "Set,Ads,Sales|{0},10,52|{0},14,66|{0},9,49|{1},20,95|{0},16,74|{1},12,63"
 
 
-def marking_field(table: DataTable, holdout: str) -> Field | None:
-    """The column that marks the rows, if the holdout is one: "Set", or "Set=B" to name the mark."""
-    if not holdout or re.fullmatch(_AMOUNT, holdout):
-        return None
-    return table.column(_name_and_mark(table, holdout)[0], "holdout")
+@dataclass(frozen=True)
+class Holdout:
+    """A number of rows, a share of them, or those that a column marks."""
+
+    # As it was typed, for messages.
+    text: str
+    rows: int = 0
+    # As a part of a whole, such as 25 of 100, so that a half rounds as it does by hand.
+    share: tuple[float, float] | None = None
+    field: Field | None = None
+    mark: str = ""
+
+    def amount(self, count: int) -> int:
+        """How many of `count` rows a number or a share means."""
+        wanted = count * self.share[0] / self.share[1] + 0.5 if self.share else self.rows
+        return int(min(wanted, count))
 
 
-def hold_back(rows: RowChoice, table: DataTable, holdout: str, periods: Floats | None) -> RowChoice:
-    """`periods` are those of the rows that could be fitted, if the rows have an order in time."""
-    count = len(rows.fitted)
-    if amount := re.fullmatch(_AMOUNT, holdout):
-        held, how = _by_amount(_rows_meant(amount[1], amount[2], count), count, periods)
+class Marks(NamedTuple):
+    """The column that marks a holdout, with the code of each value that it has in complete rows."""
+
+    field: Field
+    codes: Mapping[str, float]
+    # The values that may mark the rows to hold back.
+    candidates: list[str]
+
+
+HOLDOUT_MARKS = RuleTable[Marks]()
+
+
+def read_holdout(text: str, roles: Roles) -> Holdout:
+    """From 20, 25%, "Set", or "Set=B" to name the mark. A cell holds 25% as 0.25."""
+    if not (amount := re.fullmatch(_AMOUNT, text)):
+        name, equals, mark = text.rpartition("=")
+        if roles.is_heading(text) or not equals:
+            name, mark = text, ""
+        return Holdout(text, field=roles.column(name, "holdout"), mark=mark)
+    digits, percent = amount.groups()
+    number = float(digits.replace(",", "."))
+    if number > 0 and (percent or number < 1):
+        return Holdout(text, share=(number, 100 if percent else 1))
+    if number > 0 and digits.isdecimal():
+        return Holdout(text, rows=int(min(number, len(roles.table))))
+    raise XlregError(
+        f"The holdout must be a whole number of rows, a share such as 25%, or a column's "
+        f"name, not {digits}{percent}."
+    )
+
+
+def held_back(holdout: Holdout, rows: Indices, periods: Floats | None) -> tuple[Mask, str]:
+    """Which of the complete rows are held back, and how to say so.
+
+    `periods` are those of the rows, if they have an order in time.
+    """
+    if holdout.field:
+        held, how = _marked(holdout.field, holdout.mark, rows)
     else:
-        held, how = _marked(table, holdout, rows.fitted)
+        held, how = _by_amount(holdout, len(rows), periods)
     if held.all() or not held.any():
         raise XlregError(
-            f"The holdout {quoted(holdout)} keeps back {'all' if held.any() else 'none'} of the "
-            f"{count:,} complete rows. It must leave some to fit and some to test.",
+            f"The holdout {quoted(holdout.text)} keeps back {'all' if held.any() else 'none'} of "
+            f"the {len(rows):,} complete rows. It must leave some to fit and some to test.",
             "#NUM!",
         )
-    return replace(rows, fitted=rows.fitted[~held], held_back=rows.fitted[held], how_held=how)
+    return held, how
 
 
-def amount_meant(holdout: str, count: int) -> int:
-    """How many of `count` rows are meant; 0 if the holdout is neither a number nor a share."""
-    amount = re.fullmatch(_AMOUNT, holdout)
-    return _rows_meant(amount[1], amount[2], count)[0] if amount else 0
-
-
-def _rows_meant(digits: str, percent: str, count: int) -> tuple[int, bool]:
-    """How many rows, and whether that was given as a share. A cell holds 25% as 0.25."""
-    number = float(digits.replace(",", "."))
-    is_share = bool(percent) or number < 1
-    if number <= 0 or not (is_share or digits.isdecimal()):
-        raise XlregError(
-            f"The holdout must be a whole number of rows, a share such as 25%, or a column's "
-            f"name, not {digits}{percent}."
+@HOLDOUT_MARKS.rule(
+    "holdout.which-mark",
+    fires=_SETS.format("A", "B"),
+    quiet=_SETS.format("Train", "Test"),
+    command="report --y Sales --x Ads --holdout Set",
+)
+def _which_mark(marks: Marks) -> Iterator[Finding]:
+    name, choices = marks.field.name, marks.candidates[:MOST_ANSWERS]
+    if len(choices) > 1:
+        yield Doubt(
+            f"{name} has the values {listed(list(marks.codes))}. Which marks the rows to hold "
+            "back?",
+            [Answer(value, "holdout", f"{name}={value}") for value in choices],
         )
-    wanted = count * number / (100 if percent else 1) + 0.5 if is_share else number
-    return int(min(wanted, count)), is_share
 
 
-def _by_amount(amount: tuple[int, bool], count: int, periods: Floats | None) -> tuple[Mask, str]:
-    (wanted, is_share), held = amount, np.zeros(count, dtype=bool)
+def _by_amount(holdout: Holdout, count: int, periods: Floats | None) -> tuple[Mask, str]:
+    wanted, held = holdout.amount(count), np.zeros(count, dtype=bool)
     if not wanted:
         return held, ""
-    if periods is None and is_share:
+    if periods is None and holdout.share:
         held[np.arange(1, wanted + 1, dtype=np.int64) * count // wanted - 1] = True
         return held, "evenly spread through the data"
     if periods is None:
@@ -75,35 +119,26 @@ def _by_amount(amount: tuple[int, bool], count: int, periods: Floats | None) -> 
     return periods >= np.sort(periods)[-wanted], "those of the latest periods"
 
 
-def _name_and_mark(table: DataTable, holdout: str) -> tuple[str, str]:
-    if any(folded(field.name) == folded(holdout) for field in table.fields):
-        return holdout, ""
-    name, equals, mark = holdout.rpartition("=")
-    return (name, mark) if equals else (holdout, "")
-
-
-def _marked(table: DataTable, holdout: str, rows: Indices) -> tuple[Mask, str]:
-    name, mark = _name_and_mark(table, holdout)
-    column = read_column(table.column(name, "holdout"), category=True)
+def _marked(field: Field, mark: str, rows: Indices) -> tuple[Mask, str]:
+    column = read_column(field, as_levels=True)
     column.refuse_errors()
-    codes, name, levels = column.values[rows], column.field.name, column.levels or ()
-    present = {levels[int(code)]: code for code in np.unique(codes[~np.isnan(codes)])}
-    if not present:
-        raise XlregError(f"{name} marks no row. Type 1 or Test beside each row to hold back.")
-    others = [level for level in present if not re.fullmatch(_FITTED, folded(level))]
+    values, levels = column.values[rows], column.levels or ()
+    codes = {levels[int(code)]: code for code in np.unique(values[~np.isnan(values)])}
+    if not codes:
+        raise XlregError(f"{field.name} marks no row. Type 1 or Test beside each row to hold back.")
+    candidates = _candidates(list(codes), mark)
+    if mark and not candidates:
+        raise XlregError(f"No row has {quoted(mark)} in {field.name}. {suggestion(mark, codes)}")
+    decide(HOLDOUT_MARKS.findings(Marks(field, codes, candidates)))
+    if not candidates:
+        return np.isnan(values), f"those where {field.name} is empty"
+    return values == codes[candidates[0]], f"those where {field.name} is {candidates[0]}"
+
+
+def _candidates(levels: list[str], mark: str) -> list[str]:
+    """The mark that was named, or the one of two that says Test, or all that do not say Train."""
     if mark:
-        others = [level for level in present if folded(level) == folded(mark)]
-        if not others:
-            raise XlregError(f"No row has {quoted(mark)} in {name}. {suggestion(mark, present)}")
-    elif not others:
-        return np.isnan(codes), f"those where {name} is empty"
-    elif len(others) > 1:
-        known = [level for level in others if re.fullmatch(_HELD, folded(level))]
-        if len(known) != 1 or len(present) > 2 or known == ["1"]:
-            raise Question(
-                f"{name} has the values {listed(list(present))}. Which marks the rows to hold "
-                "back?",
-                [Answer(each, "holdout", f"{name}={each}") for each in others[:_MOST_ANSWERS]],
-            )
-        others = known
-    return codes == present[others[0]], f"those where {name} is {others[0]}"
+        return [level for level in levels if folded(level) == folded(mark)]
+    others = [level for level in levels if not re.fullmatch(_FITTED, folded(level))]
+    known = [level for level in others if re.fullmatch(_HELD, folded(level))]
+    return known if len(known) == 1 and len(levels) <= 2 and known != ["1"] else others

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlreg.data.cells import Floats, as_text
-from xlreg.data.columns import TypedColumn
 from xlreg.data.names import folded, suggestion
-from xlreg.data.numbers import is_truth
+from xlreg.data.values import TypedColumn
 from xlreg.design.terms import Dummy, Term, Variable, label
 from xlreg.errors import XlregError
 from xlreg.phrases import listed, quoted
@@ -34,14 +33,6 @@ class Outcome:
         return np.asarray(values == self.code, np.float64)
 
 
-def holds_truths(column: TypedColumn) -> bool:
-    """Whether the column's numbers were all written as TRUE and FALSE."""
-    if (texts := column.field.strip.texts) is None or column.levels:
-        return False
-    written = column.field.in_rows(texts)[~np.isnan(column.values)]
-    return len(written) > 0 and all(text and is_truth(text) for text in written)
-
-
 def learn_outcome(values: Floats, response: Term, column: TypedColumn) -> Outcome:
     """`values` are Y's in the rows that are used. A dummy's base is not the event."""
     name, base = label(response), response.base if isinstance(response, Dummy) else None
@@ -49,7 +40,7 @@ def learn_outcome(values: Floats, response: Term, column: TypedColumn) -> Outcom
     if codes[0] == codes[1] or not ((values == codes[0]) | (values == codes[1])).all():
         raise _not_two(values, name, column)
     names = [_name(code, column) for code in codes]
-    if isinstance(response, Variable) and holds_truths(column):
+    if isinstance(response, Variable) and column.kind == "truth":
         names = ["FALSE", "TRUE"]
     if base is None:
         event = _event(names) if column.levels else int(codes[0] != 1)
@@ -69,7 +60,7 @@ def _event(names: list[str]) -> int:
 
     def rank(at: int) -> tuple[bool, bool, bool, str]:
         key = folded(names[at])
-        sure, likely, denial = (bool(re.fullmatch(each, key)) for each in (*_EVENTS, _DENIAL))
+        sure, likely, denial = (bool(re.fullmatch(words, key)) for words in (*_EVENTS, _DENIAL))
         return sure, not denial, likely, key
 
     return max((0, 1), key=rank)

@@ -1,6 +1,6 @@
 """Reads a terms text. It is parsed, never evaluated.
 
-model   = [term "~"] term {"," term}
+formula = [term "~"] term {"," term}
 term    = sum [(">" | ">=" | "<" | "<=" | "=" | "<>") sum]
 sum     = ["-"] product {("+" | "-") product}
 product = factor {("*" | "/") factor}
@@ -10,12 +10,13 @@ atom    = name | "[" name "]" | number | "(" term ")" | function "(" arguments "
 
 import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from xlreg import limits
-from xlreg.data.names import suggestion
-from xlreg.data.table import DataTable, Field
-from xlreg.design.scanner import CONSTANT, MINUS, Scanner
+from xlreg.data.fields import Field
+from xlreg.data.names import folded, suggestion
+from xlreg.data.roles import BRACKETED, Roles
 from xlreg.design.terms import (
     Change,
     Comparison,
@@ -23,7 +24,6 @@ from xlreg.design.terms import (
     Dummy,
     Function,
     Lag,
-    Model,
     Number,
     Power,
     Product,
@@ -32,14 +32,144 @@ from xlreg.design.terms import (
     Term,
     Trend,
     Variable,
-    bracketed,
     factors,
     inputs_of,
 )
 from xlreg.errors import XlregError
 from xlreg.phrases import quoted
 
-__all__ = ["FUNCTIONS", "bracketed", "parse_model"]
+_MINUS = ("-", "−", "–")
+# A heading with none of these signs is plain. It may still hold a hyphen, as Mkt-RF does.
+_PLAIN = re.compile(r"[^,;*/^()\[\]~+]*")
+_SIGN = re.compile(r"[-−–<>=≤≥≠]")
+_WORD = re.compile(r"[^-−–<>=≤≥≠,;*/^()\[\]~+]*")
+_END = r"\s*(?:[-−–<>=≤≥≠+,;*/^)~]|$)"
+_AFTER_NAME = re.compile(_END)
+_DIGITS = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
+_SIGNED = re.compile(rf"[-+]?{_DIGITS}")
+_CONSTANT = re.compile(rf"({_DIGITS}(?:[eE][-+]?[0-9]+)?)(%?)(?={_END})")
+_LEVEL = re.compile(r'"([^"]*)"|((?:[^()]|\([^()]*\))*)')
+
+
+class _Scanner:
+    """A place in a terms text, and the headings, numbers and signs that stand there."""
+
+    def __init__(self, text: str, roles: Roles) -> None:
+        self.text, self.roles, self.at = text, roles, 0
+        self.is_response = False
+        names = [field.name for field in roles.named]
+        awkward = [name for name in names if not _PLAIN.fullmatch(name)]
+        self.awkward = sorted(awkward, key=len, reverse=True)
+        self.most_signs = max(len(_SIGN.findall(name)) for name in names)
+
+    def tilde(self) -> int:
+        """The place of the first ~ that is no part of a heading or a level, or else -1."""
+        names = [re.escape(name) for name in self.awkward if "~" in name]
+        parts = re.finditer("|".join([*names, BRACKETED.pattern, '"[^"]*"', "~"]), self.text, re.I)
+        return next((part.start() for part in parts if part[0] == "~"), -1)
+
+    def heading(self) -> Field | None:
+        """The column named here, if one is. The longest heading wins, so Mkt-RF is no sum."""
+        is_bracketed, start = self.peek() == "[", self.at
+        if field := self._awkward_heading():
+            return field
+        if is_bracketed:
+            return self.field(self._in_brackets(), start)
+        for end in self._possible_ends():
+            if (name := self.text[start:end].strip()) and self.roles.field(name):
+                self.at = end
+                return self.field(name, start)
+        return None
+
+    def _awkward_heading(self) -> Field | None:
+        """A heading such as Price ($) is understood without brackets too."""
+        for name in self.awkward:
+            start, end = self.at, self.at + len(name)
+            if _AFTER_NAME.match(self.text, end) and folded(self.text[start:end]) == folded(name):
+                self.at = end
+                return self.field(name, start)
+        return None
+
+    def _possible_ends(self) -> Iterator[int]:
+        end = self._plain_end()
+        ends = [sign.start() for sign in _SIGN.finditer(self.text, self.at, end)]
+        if self.text[end : end + 1] != "(":
+            ends.append(end)
+        return reversed(ends[: self.most_signs + 1])
+
+    def _plain_end(self) -> int:
+        match = _PLAIN.match(self.text, self.at)
+        return match.end() if match else self.at
+
+    def _in_brackets(self) -> str:
+        if not (match := self.match(BRACKETED)):
+            raise self.error('this "[" has no "]".')
+        return match[1].replace("]]", "]")
+
+    def column(self) -> Field:
+        self.peek()
+        return self.heading() or self.unknown(self.at)
+
+    def unknown(self, start: int) -> Field:
+        """Refuses the name that starts there. A hyphen with no space by it may be a part of it."""
+        self.at = start
+        return self.field(re.split(r" [-−–<>=]", self.text[start : self._plain_end()])[0], start)
+
+    def field(self, name: str, start: int) -> Field:
+        if not name.strip():
+            raise self.error("a column's name was expected.", start)
+        if self.is_response and self.roles.y and folded(name) == folded(self.roles.y.name):
+            return self.roles.y
+        if field := self.roles.field(name):
+            return field
+        hint = "Write an interaction as A*B." if ":" in name else self.roles.nearest(name)
+        raise self.error(f"there is no column {quoted(name)}. {hint}", start, "#NAME?")
+
+    def level(self) -> str:
+        if self.peek() == "[":
+            return self._in_brackets()
+        match = self.match(_LEVEL)
+        if not match or not (level := (match[1] or match[2] or "").strip()):
+            raise self.error("the base level was expected.")
+        return level
+
+    def word(self) -> str:
+        match = self.match(_WORD)
+        return match[0].strip() if match else ""
+
+    def number(self, what: str) -> float:
+        self.peek()
+        if not (match := self.match(_SIGNED)):
+            raise self.error(f"{what} was expected.")
+        return float(match[0])
+
+    def close(self) -> None:
+        if not self.take(")"):
+            raise self.error('")" was expected.')
+
+    def peek(self) -> str:
+        while self.text[self.at : self.at + 1].isspace():
+            self.at += 1
+        return self.text[self.at : self.at + 1]
+
+    def take(self, *symbols: str) -> str:
+        """The first of the symbols that stands here, or an empty text."""
+        self.peek()
+        symbol = next((sign for sign in symbols if self.text.startswith(sign, self.at)), "")
+        self.at += len(symbol)
+        return symbol
+
+    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := pattern.match(self.text, self.at):
+            self.at = match.end()
+        return match
+
+    def error(self, problem: str, at: int | None = None, name: str = "#VALUE!") -> XlregError:
+        at = self.at if at is None else at
+        rest = self.text[at:].strip()
+        place = f"at character {at + 1} ({quoted(rest)})" if rest else "at the end"
+        return XlregError(f"In the terms, {place}: {problem}".rstrip(), name)
+
 
 FUNCTIONS = ("LN", "LOG10", "SQRT", "LAG", "DIFF", "CHANGE", "TREND", "SEASON", "DUMMY")
 _ACROSS_PERIODS: dict[str, Callable[[Term, int], Term]] = {
@@ -50,56 +180,52 @@ _ACROSS_PERIODS: dict[str, Callable[[Term, int], Term]] = {
 _COMPARISONS = (">=", "<=", "<>", "==", ">", "<", "=", "≥", "≤", "≠")
 _AS_IN_EXCEL = {"==": "=", "≥": ">=", "≤": "<=", "≠": "<>"}
 _ONE_OVER = re.compile(r"1\s*(?=/)")
-_WHOLE_COLUMN = re.compile(r"\[[^\[\]]+\], ")
 _SUPERSCRIPTS = {"²": 2, "³": 3}
 _LARGEST_POWER = 100
 
 
-def parse_model(text: str, table: DataTable, roles: Collection[Field] = ()) -> Model:
-    """With no terms, the model is Y on every X column but those that have other `roles`."""
-    if len(text) > limits.TERMS_LENGTH:
-        _check_length(text)
-    response, terms = _Parser(text, table).model() if text.strip() else (None, ())
-    terms = terms or tuple(Variable(field) for field in table.x if field not in roles)
-    if not terms:
-        taken = f": a setting names {table.x[0].name} for another use" if table.x else ""
-        raise XlregError(
-            f"There is no X to fit{taken}. Select X columns, or give terms such as TREND()."
-        )
-    return Model(response or Variable(table.y), terms)
+class Formula(NamedTuple):
+    """What a terms text says. With no ~ it has no response."""
+
+    response: Term | None
+    terms: tuple[Term, ...]
 
 
-def _check_length(text: str) -> None:
-    """A range of X is spelt out as a list of headings in brackets, which nobody has typed."""
-    typed, columns = _WHOLE_COLUMN.subn("", text)
-    if columns > limits.MODEL_COLUMNS:
-        raise XlregError(
-            f"The model has more than {limits.MODEL_COLUMNS} X columns, which is the limit. "
-            "Use fewer.",
-            "#NUM!",
-        )
-    if len(typed) > limits.TERMS_LENGTH:
-        raise XlregError(
-            f"The terms are {len(text):,} characters long, and the limit is "
-            f"{limits.TERMS_LENGTH:,}. Shorten them."
-        )
+def parse_formula(text: str, roles: Roles) -> Formula:
+    """In a table that has no Y, whatever stands before the ~ is passed over."""
+    return _Parser(text, roles).formula()
 
 
-class _Parser(Scanner):
-    def __init__(self, text: str, table: DataTable) -> None:
-        super().__init__(text, table)
+def parse_response(text: str, roles: Roles) -> Term:
+    """One term that stands for Y."""
+    return _Parser(text, roles).response(len(text))
+
+
+class _Parser(_Scanner):
+    def __init__(self, text: str, roles: Roles) -> None:
+        if len(text) > limits.TERMS_LENGTH:
+            raise XlregError(
+                f"The terms are {len(text):,} characters long, and the limit is "
+                f"{limits.TERMS_LENGTH:,}. Shorten them."
+            )
+        super().__init__(text, roles)
         self.depth = 0
         # Where the last heading that is also a number stood, out of brackets.
         self.numeral: tuple[int, str] = (-1, "")
 
-    def model(self) -> tuple[Term | None, tuple[Term, ...]]:
-        response, terms = None, []
-        self.is_response = "~" in self.text
-        if self.is_response:
-            response = self.term()
-        if not self.take("~"):
-            response, self.at, self.numeral = None, 0, (-1, "")
+    def response(self, end: int) -> Term:
+        self.is_response = True
+        term = self.term()
         self.is_response = False
+        if self.peek() and self.at != end:
+            raise self.error(f"{quoted(self.peek())} was not expected. Y must be one term.")
+        return term
+
+    def formula(self) -> Formula:
+        response, terms = None, []
+        if (tilde := self.tilde()) >= 0:
+            response = self.response(tilde) if self.roles.y else None
+            self.at = tilde + 1
         while self.peek():
             start = self.at
             terms.append(self.term())
@@ -108,7 +234,7 @@ class _Parser(Scanner):
                 raise self.error(f"a number alone is no term. {hint}", start)
             if self.peek() and not self.take(",", ";"):
                 raise self.error(f"{quoted(self.peek())} was not expected. Is a comma missing?")
-        return response, tuple(terms)
+        return Formula(response, tuple(terms))
 
     def term(self) -> Term:
         start, term = self.at, self.sum()
@@ -129,14 +255,14 @@ class _Parser(Scanner):
     def sum(self) -> Term:
         self.peek()
         start = self.at
-        is_negated = self.peek() in MINUS and not self.heading()
+        is_negated = self.peek() in _MINUS and not self.heading()
         self.at = start + is_negated
         first = self.product()
         if is_negated and isinstance(first, Number):
             first, is_negated = Number(-first.value), False
         parts = [(-1 if is_negated else 1, first)]
         is_bare = not (self.depth or self.is_response)
-        while sign := self.take("+", *MINUS):
+        while sign := self.take("+", *_MINUS):
             at = self.at - 1
             if sign == "+" and is_bare:
                 hint = "Put commas between terms. To add columns up, write (A + B)."
@@ -174,11 +300,11 @@ class _Parser(Scanner):
         self.peek()
         start = self.at
         if field := self.heading():
-            if CONSTANT.fullmatch(typed := self.text[start : self.at].strip()):
+            if _CONSTANT.fullmatch(typed := self.text[start : self.at].strip()):
                 self.numeral = (start, typed)
             return Variable(field)
-        sign = -1 if self.take(*MINUS) else 1
-        if match := self.match(CONSTANT):
+        sign = -1 if self.take(*_MINUS) else 1
+        if match := self.match(_CONSTANT):
             if not math.isfinite(value := float(match[1]) / (100 if match[2] else 1)):
                 raise self.error("this number is too large.", start)
             return Number(sign * value)
@@ -213,7 +339,7 @@ class _Parser(Scanner):
             hint = suggestion(name, FUNCTIONS)
             if hint.endswith(".") and self.awkward:
                 typed = self.text[start:].partition(")")[0] + ")"
-                hint = self.table.nearest(typed)
+                hint = self.roles.nearest(typed)
                 raise self.error(f"there is no column or function {quoted(typed)}. {hint}", start)
             raise self.error(f"there is no function {quoted(typed)}. {hint}", start)
         inner = self.term()

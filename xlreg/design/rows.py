@@ -1,7 +1,7 @@
-"""Which observations have every value that the terms read, and why each other has not."""
+"""Which observations a model can fit, and what each of the others lacks."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -9,8 +9,13 @@ import numpy as np
 
 from xlreg.data.cells import Indices, Mask
 from xlreg.data.dataset import Dataset
-from xlreg.design.inputs import Sources, inputs_at
+from xlreg.data.values import TypedColumn
+from xlreg.design.evaluation import Sources, inputs_at
+from xlreg.design.holdout import held_back
+from xlreg.design.model import Model
 from xlreg.design.terms import Input
+from xlreg.errors import XlregError
+from xlreg.phrases import counted
 
 if TYPE_CHECKING:
     from xlreg.data.time.timeline import Timeline
@@ -22,31 +27,54 @@ def _none() -> Indices:
 
 @dataclass(frozen=True, eq=False)
 class RowChoice:
-    """Rows of the table. `to_forecast` have X but no Y.
-
-    `size` counts the rows down to the last with data.
-    `held_back` are complete rows that test the fit, and `how_held` says in words which they are.
-    """
+    """The observations, as rows of the table, sorted by what the model can do with them."""
 
     fitted: Indices
+    # The number of rows, down to the last with data.
     size: int
     missing: Indices = field(default_factory=_none)
     errors: Indices = field(default_factory=_none)
     before_lag: Indices = field(default_factory=_none)
+    # Those that have X but no Y.
     to_forecast: Indices = field(default_factory=_none)
     weightless: Indices = field(default_factory=_none)
+    # Complete rows that test the fit, and the words that say which they are.
     held_back: Indices = field(default_factory=_none)
     how_held: str = ""
 
 
 def choose_rows(
+    model: Model,
+    dataset: Dataset,
+    sources: Sources,
+    timeline: "Timeline | None",
+    of_x: Sequence[Input],
+    within: Indices | None,
+) -> RowChoice:
+    rows = _complete_rows(dataset, sources, timeline, of_x)
+    if model.weights and model.response:
+        rows = _with_weights(rows, sources[Input(model.weights)])
+    if within is not None:
+        rows = replace(rows, fitted=np.intersect1d(rows.fitted, within))
+    if not len(rows.fitted):
+        raise XlregError(_why_no_rows(sources), "#NUM!")
+    if not model.holdout:
+        return rows
+    periods = timeline.periods[rows.fitted] if timeline else None
+    held, how = held_back(model.holdout, rows.fitted, periods)
+    return replace(rows, fitted=rows.fitted[~held], held_back=rows.fitted[held], how_held=how)
+
+
+def _complete_rows(
     dataset: Dataset, sources: Sources, timeline: "Timeline | None", of_x: Sequence[Input]
 ) -> RowChoice:
     size, is_whole = dataset.size, len(dataset.observations) == dataset.size
     rows, is_out = dataset.observations if is_whole else np.arange(size), np.ones(size, dtype=bool)
     is_out[slice(None) if is_whole else dataset.observations] = False
     is_out[dataset.excluded] = True
-    doubtful = [each for each, column in sources.items() if each.lag or not column.field.finite]
+    doubtful = [
+        source for source, column in sources.items() if source.lag or not column.field.finite
+    ]
     read = inputs_at(sources, timeline, doubtful, rows).values
     gaps = {source: np.isnan(values) for source, values in read.items()}
     if not any(map(np.count_nonzero, (is_out, *gaps.values()))):
@@ -55,12 +83,12 @@ def choose_rows(
     def in_any(masks: Iterable[Mask]) -> Mask:
         return reduce(np.logical_or, masks, np.zeros(size, dtype=bool))
 
-    lags, y = {source.lag for source in sources} - {0}, dataset.table.y
+    lags, y = {source.lag for source in sources} - {0}, dataset.roles.y
     early = in_any(timeline.earlier(lag) < 0 for lag in lags) if timeline else in_any([])
     lacking = in_any(gaps.values())
-    lacking_y = in_any(gap for each, gap in gaps.items() if each.field is y and not each.lag)
+    lacking_y = in_any(gap for source, gap in gaps.items() if source.field is y and not source.lag)
     # An earlier Y that is missing may itself be forecast.
-    lacking_x = in_any(gaps[each] for each in of_x if each in gaps and each.field is not y)
+    lacking_x = in_any(gaps[source] for source in of_x if source in gaps and source.field is not y)
     in_error = np.zeros(size, dtype=bool)
     in_error[[row for column in sources.values() for row in column.errors if row < size]] = True
     unexplained = lacking & ~in_error & ~is_out
@@ -73,3 +101,27 @@ def choose_rows(
         before_lag=np.flatnonzero(unexplained & early),
         to_forecast=np.flatnonzero(unexplained & lacking_y & ~lacking_x & is_placed),
     )
+
+
+def _with_weights(rows: RowChoice, column: TypedColumn) -> RowChoice:
+    """A row with a weight of 0 is not fitted."""
+    weights, name = column.values[rows.fitted], column.field.name
+    if column.levels is not None:
+        raise XlregError(f"{name} holds text, and weights must be numbers.")
+    if (weights < 0).any():
+        cell = column.field.cell(int(rows.fitted[weights.argmin()]))
+        raise XlregError(
+            f"{name} is below 0 in {cell}, and a weight cannot be. Correct that cell.", "#NUM!"
+        )
+    if len(weights) and not weights.any():
+        raise XlregError(f"Every weight in {name} is 0, so there is nothing to fit.", "#NUM!")
+    return replace(rows, fitted=rows.fitted[weights > 0], weightless=rows.fitted[weights == 0])
+
+
+def _why_no_rows(sources: Sources) -> str:
+    for column in sources.values():
+        if np.isnan(column.values).all():
+            return f"{column.field.name} has no values. Fill it in, or leave it out."
+    if lag := max((source.lag for source in sources), default=0):
+        return f"No row has all its values and those of {counted(lag, 'period')} before."
+    return "No row has a value in every column that the model uses, so there is nothing to fit."

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from xlreg.data.table import Field
+from xlreg.data.fields import Field, bracketed
 
 # What one unit of each logarithm is, as a natural logarithm.
 LOG_UNITS = {"LN": 1.0, "LOG10": math.log(10)}
@@ -115,12 +115,6 @@ Term = (
 
 
 @dataclass(frozen=True)
-class Model:
-    response: Term
-    terms: tuple[Term, ...]
-
-
-@dataclass(frozen=True)
 class Input:
     """What a term reads, `lag` periods earlier: a column, the period's number or its season."""
 
@@ -195,11 +189,6 @@ def factor_label(term: Term) -> str:
 def product_label(names: list[str]) -> str:
     first, *rest = names
     return first + "".join(name[1:] if name.startswith("1/") else f"*{name}" for name in rest)
-
-
-def bracketed(name: str) -> str:
-    """A column's name as a terms text."""
-    return f"[{name.replace(']', ']]')}]"
 
 
 def _enclosed(term: Term) -> str:

@@ -35,7 +35,7 @@ class Layer(NamedTuple):
 
 def layers(design: Design, known: Collection[Input]) -> list[Layer]:
     """The response's layers from the outside in, as far as the `known` inputs can undo them."""
-    y, outer, found = Input(design.table.y), design.model.response, []
+    y, outer, found = Input(design.y_field), design.response, []
     while not isinstance(outer, Comparison):
         holding = [each for each, lag in operands(outer) if y in inputs_of(each, lag)]
         beside = [pair for pair in operands(outer) if y not in inputs_of(*pair)]
@@ -54,7 +54,7 @@ def layers(design: Design, known: Collection[Input]) -> list[Layer]:
 def own_units(design: Design, inputs: Inputs | None = None) -> Term:
     """What `in_own_units` gives values of: Y itself, if all of the response can be undone."""
     found = layers(design, (inputs or design.inputs).values)
-    return found[-1].inner if found else design.model.response
+    return found[-1].inner if found else design.response
 
 
 @np.errstate(all="ignore")

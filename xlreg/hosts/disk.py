@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from xlreg import limits
-from xlreg.data.files.file import TEXT_FILES, DataFile, Stream
+from xlreg.api import TEXT_FILES, DataFile, Stream
 from xlreg.errors import XlregError
 
 # A longer text file is read from the disk as it is needed, so that it is never whole in memory.

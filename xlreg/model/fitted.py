@@ -8,16 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlreg.data.names import folded, suggestion
-from xlreg.data.table import DataTable
-from xlreg.design.design import Design, build_design
+from xlreg.design.design import Design
 from xlreg.design.evaluation import Inputs
-from xlreg.design.parser import parse_model
+from xlreg.design.parser import parse_formula
 from xlreg.design.terms import label
 from xlreg.errors import XlregError
 from xlreg.extended import Floats
 from xlreg.loading import load
 from xlreg.phrases import listed, quoted
-from xlreg.settings import Settings
 from xlreg.sheet import Block, Placed, Table
 from xlreg.stats.fit import Fit, least_squares, predictions, residuals, weighted
 
@@ -94,10 +92,6 @@ class FittedModel:
         return indices
 
 
-def fit_model(table: DataTable, settings: Settings, strict: bool = False) -> FittedModel:
-    return fit_design(build_design(table, settings, strict))
-
-
 def fit_design(design: Design) -> FittedModel:
     """Fits the design, or says why its rows or columns do not allow it."""
     rows, needed = len(design.y), len(design.columns) + design.intercept
@@ -158,7 +152,7 @@ def term_index(regression: FittedModel, term: float | str) -> int:
     matches = [at for at, key in enumerate(keys) if key.partition(": ")[2] == folded(text)]
     if not matches and isinstance(term, str):
         try:
-            wanted = [label(each) for each in parse_model(term, design.table).terms]
+            wanted = [label(each) for each in parse_formula(term, design.roles).terms]
         except XlregError:
             wanted = []
         matches = [at for at, c in enumerate(design.columns, 1) if [label(c.term)] == wanted]

@@ -68,7 +68,7 @@ def outcomes_in_own_units(
 def is_forecast_in_time(model: FittedModel) -> bool:
     """Whether the model uses time itself, so that its new rows will be later ones."""
     design = model.design
-    if design.is_in_time or design.settings.time:
+    if design.is_in_time or design.roles.time is not None:
         return True
     timeline = design.time.timeline
     return bool(timeline and any(source.field in timeline.fields for source in design.of_x))

@@ -19,6 +19,7 @@ from xlreg.sheet import (
     Block,
     Chapter,
     Chart,
+    Document,
     Flag,
     Link,
     LiveText,
@@ -47,26 +48,15 @@ _LAST_TERM = re.compile(r"(?s)(.*\S) [-+] .*|(.*\S) .*|(.+).")
 _CHART_ROWS = 13
 
 
-def lay_out(
-    name: str,
-    head: Chapter,
-    overview: Overview,
-    chapters: Sequence[Chapter] = (),
-    by_row: Sequence[Table] = (),
-    inset: Sequence[Placed] = (),
-    workings: Sequence[Sequence[Placed]] = (),
-    elsewhere: Collection[Block] = (),
-) -> Sheet:
+def lay_out(document: Document, elsewhere: Collection[Block] = ()) -> Sheet:
     """Makes a report's sheet, with its head at A1 beside the overview, and then its chapters.
 
-    `by_row` are those of the chapters' tables that stand side by side where the ToolPak has its
-    residuals. `inset` fills gaps in the head. `workings` have columns of their own. A table that
-    feeds a chart gets them too, unless it stands `elsewhere`, on another sheet.
+    The workings have columns of their own. A table that feeds a chart gets them too, unless it
+    stands `elsewhere`, on another sheet.
     """
-    chapters = [chapter for chapter in chapters if chapter.blocks]
-    chapters.sort(key=lambda chapter: not any(block in by_row for block in chapter.blocks))
-    screen = _first_screen(head.blocks, overview, len(chapters))
-    grid, placed = screen.grid, [*screen.placed, *inset]
+    (head, *chapters), by_row, workings = document.chapters, document.by_row, document.workings
+    screen = _first_screen(head.blocks, document.overview, len(chapters))
+    grid, placed = screen.grid, [*screen.placed, *document.inset]
     links = [Link(row, columns, "", (0, 0)) for row, columns in screen.links]
     groups = [screen.rest]
     groups += [[block for block in chapter.blocks if block not in by_row] for chapter in chapters]
@@ -98,7 +88,7 @@ def lay_out(
     ]
     placed += beyond
     links = list(_aimed(links, chapters, placed))
-    return Sheet(name, placed, printed, overview, [head, *chapters], links, widths, lines)
+    return Sheet(document.name, placed, printed, links, widths, lines)
 
 
 def _flow(

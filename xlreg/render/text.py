@@ -1,24 +1,22 @@
-"""A sheet as text for the terminal, with long tables abridged."""
+"""A report as text for the terminal, with long tables abridged."""
 
 import textwrap
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from xlreg.phrases import printable
 from xlreg.render.display import shown, table_looks
-from xlreg.sheet import Sheet, Table, Text, text_width
+from xlreg.sheet import Document, Table, Text, text_width
 
 _WIDTH = 100
 # A table of more rows shows only so many at each end.
 _LONGEST, _ENDS = 40, 10
 
 
-def sheet_text(sheet: Sheet) -> str:
-    """The sheet's tables and texts in reading order, with a report's panel after its head."""
-    blocks = [placed.block for placed in sheet.blocks]
-    if sheet.chapters:
-        head, *rest = (chapter.blocks for chapter in sheet.chapters)
-        blocks = [*head, Text(None, sheet.overview.paragraphs), *chain(*rest)]
+def report_text(document: Document) -> str:
+    """The overview follows the head."""
+    head, *rest = (chapter.blocks for chapter in document.chapters)
+    blocks = [*head, Text(None, document.overview.paragraphs), *chain(*rest)]
     parts = []
     for block in blocks:
         if isinstance(block, Table | Text):
@@ -26,15 +24,6 @@ def sheet_text(sheet: Sheet) -> str:
             title = [] if block.title is None else [printable(block.title)]
             parts.append("\n".join([*title, *lines]))
     return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def printable(text: str) -> str:
-    """Blanks the control characters by which a heading could steer the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(
-        " " if unicodedata.category(character) == "Cc" else character for character in text
-    )
 
 
 def _paragraphs(block: Text) -> Iterator[str]:

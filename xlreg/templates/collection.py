@@ -24,7 +24,8 @@ _WORKBOOKS = (
 )
 
 
-def workbooks() -> Iterator[DataFile]:
+def template_workbooks() -> Iterator[DataFile]:
+    """The one to open first is at the head."""
     for make in _WORKBOOKS:
         with np.errstate(all="ignore"):
             workbook = make()

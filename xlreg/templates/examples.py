@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from xlreg.catalogue.options import Entries
-from xlreg.catalogue.request import Request
-from xlreg.data.tidying import table_from_ranges
+from xlreg.data.ranges import Ranges
 from xlreg.phrases import capitalized
+from xlreg.render.layout import lay_out
 from xlreg.sheet import Block, Column, Placed, Sheet, Table, Text, stack
+from xlreg.spec import Entries, Entry, Spec
 from xlreg.templates import textbook
 from xlreg.templates.workbook import Workbook
 from xlreg.tools.report import REGRESSION
 
-_LIVE: dict[str, object] = {"live": True, "residual_plots": True}
+_LIVE: dict[str, Entry] = {"live": True, "residual_plots": True}
 _WITH_STEPS, _ROUNDED = _LIVE | {"steps": True}, _LIVE | {"decimals": 3}
 _HOW_TO_READ = (
     "A report is live: change a shaded cell and its figures and charts follow, with no add-in. "
@@ -34,9 +34,9 @@ class Example:
 
     def sheet(self) -> Sheet:
         y, x = textbook.as_range(self.data, self.y), textbook.as_range(self.data, *self.x)
-        settings, values = REGRESSION.read({**self.options, "predict": self.predict})
-        request = Request(table_from_ranges(y, x, settings), settings, values, self.about)
-        return replace(REGRESSION.build(request), name=self.name)
+        spec = Spec(tool="report", options={**self.options, "predict": self.predict})
+        report = REGRESSION.run(spec, Ranges(y, x, name=self.about))
+        return lay_out(replace(report, name=self.name))
 
 
 _HOUSE = ("Square Feet", "Age")

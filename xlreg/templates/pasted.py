@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from xlreg.data.table import default_name
-from xlreg.data.tidying import table_from_ranges
-from xlreg.model.fitted import fit_model
+from xlreg.catalogue.cache import fitted
+from xlreg.data.fields import default_name
 from xlreg.render.layout import lay_out, panel_sheet
 from xlreg.settings import Settings
-from xlreg.sheet import Chapter, Chart, Overview, Placed, Series, Sheet, Text, stack
+from xlreg.sheet import Chapter, Chart, Document, Overview, Placed, Series, Sheet, Text, stack
 from xlreg.templates import textbook
 from xlreg.templates.workbook import Workbook
 from xlreg.tools.live import results
@@ -57,8 +56,8 @@ def _template(
     guide: Text, data: textbook.Data, y: str, x: Sequence[str], case: Sequence[float]
 ) -> Workbook:
     """The data has a sheet to itself, so that deleting its rows harms no formula."""
-    table = table_from_ranges(textbook.as_range(data, y), textbook.as_range(data, *x), Settings())
-    plan = Plan(fit_model(table, Settings()), _CONFIDENCE, ROOM)
+    model = fitted(textbook.as_range(data, y), textbook.as_range(data, *x), Settings())
+    plan = Plan(model, _CONFIDENCE, ROOM)
     is_simple = len(x) == 1
     workings = live_workings(plan, cases_from_range(plan.design, [case]))
     guide = replace(guide, paragraphs=[*guide.paragraphs, _PRINTING])
@@ -68,7 +67,7 @@ def _template(
     steps = [stack(panel) for panel in live_steps(plan, workings, None)] if is_simple else []
     residual_plot = _residual_plot(plan)
     drawn = [series.table for each in (workings.chart, residual_plot) for series in each.series]
-    report = lay_out(
+    report = Document(
         "Report",
         Chapter("SUMMARY OUTPUT", results.summary_blocks(plan)),
         Overview([live_equation(plan)], chart=workings.chart),
@@ -77,12 +76,11 @@ def _template(
             Chapter("RESIDUAL PLOT", [residual_plot]),
         ],
         inset=results.inset(plan),
-        elsewhere=drawn,
     )
     feeding = [stack([table]) for table in dict.fromkeys(drawn)]
     sheets = [
         Sheet("Data", entry),
-        report,
+        lay_out(report, elsewhere=drawn),
         Sheet("Residuals", stack([results.residual_table(plan, standardized=True)])),
         *([panel_sheet("Steps", steps)] if steps else []),
         panel_sheet("Workings", workings.panels, feeding),

@@ -43,9 +43,9 @@ def holdout_blocks(design: Design, parts: Sequence[Sample]) -> Iterator[Block]:
     name, held = label(own_units(design)), parts[1]
     yield error_table(parts, "HOLDOUT")
     yield Text(None, list(_sentences(design, parts, name)))
-    numbers = design.table.row_numbers(held.rows)
+    numbers = design.table.rows.numbers(held.rows)
     columns = [Column(name, held.actual, key="y"), g.PREDICTED.column(held.predicted, y=name)]
-    rows = Column(design.table.row_word.title(), numbers, "count")
+    rows = Column(design.table.rows.word.title(), numbers, "count")
     yield Table("HOLDOUT ROWS", [rows, *columns, Column("Error", held.actual - held.predicted)])
     data, drawn = observed_data(columns, numbers)
     ends = [float(held.predicted.min()), float(held.predicted.max())]
@@ -88,7 +88,7 @@ HOLDOUT = Section(
     "HOLDOUT",
     [],
     _holdout,
-    wanted=lambda job: bool(job.model.design.settings.holdout),
+    wanted=lambda job: bool(job.model.design.model.holdout),
     allows=LEAST_SQUARES,
 )
 
@@ -101,7 +101,7 @@ def REG_HOLDOUT(model: FittedModel) -> Table | list[Placed]:
     holdout: The rows to hold back: the last 20, a share such as 25%, or the heading of a column
         in known_x that marks them.
     """
-    if not model.design.settings.holdout:
+    if not model.design.model.holdout:
         raise XlregError("holdout is missing. Give it a number of rows, or a share such as 25%.")
     return model.kind.holdout_result(model)
 

@@ -7,8 +7,7 @@ from xlreg.catalogue.sections import Job, Part, Section
 from xlreg.design.design import build_design
 from xlreg.model.fitted import fit_design
 from xlreg.progress import announce
-from xlreg.render.layout import lay_out
-from xlreg.sheet import Chapter, Overview, Sheet, Text
+from xlreg.sheet import Chapter, Document, Overview, Text
 from xlreg.tools.checks import CHECKS, UNCHECKED
 from xlreg.tools.describe import DESCRIPTION
 from xlreg.tools.explain import MEANING
@@ -29,6 +28,7 @@ from xlreg.tools.regression.sections import (
     RESIDUAL_OUTPUT,
     SUMMARY,
 )
+from xlreg.writing.reading import design_reading
 
 SECTIONS = (
     SUMMARY,
@@ -53,8 +53,8 @@ SECTIONS = (
 )
 
 
-def _sheet(request: Request) -> Sheet:
-    design = build_design(request.table, request.settings)
+def _document(request: Request) -> Document:
+    design = build_design(request.model)
     if request[LIVE]:
         check_live(design)
     announce("Fitting")
@@ -63,11 +63,12 @@ def _sheet(request: Request) -> Sheet:
     wanted = job.model.kind.section_forms(wanted, job)
     parts = [(section.title, _part(section, job)) for section in wanted]
     whole = sum((part for _, part in parts), Part())
-    return lay_out(
+    return Document(
         REGRESSION.title,
         Chapter(whole.head[0].title or SUMMARY.title, whole.head),
         Overview(whole.lines, whole.flags, whole.chart or main_chart(job.model)),
         [Chapter(title, [*part.by_row, *part.blocks]) for title, part in parts],
+        design_reading(design).rows,
         whole.by_row,
         whole.inset,
         whole.workings,
@@ -90,6 +91,6 @@ REGRESSION = Report(
         *(option for section in SECTIONS for option in section.options),
         LIVE,
     ],
-    _sheet,
+    _document,
     [option for section in SECTIONS for option in section.options if option.kind == "tick"],
 )

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlreg.design.design import Design
+from xlreg.design.terms import Input
 from xlreg.errors import XlregError
 from xlreg.extended import Extended, Floats
 from xlreg.model.fitted import FittedModel
@@ -85,17 +86,17 @@ def _with_middle(fit: Fit, middle: Floats, df: int) -> Fit:
 
 
 def with_errors(design: Design, fit: Fit) -> Fit:
-    kind, x, y = design.settings.errors, design.x, design.y
+    kind, x, y = design.model.errors, design.x, design.y
     if fit.is_exact or not fit.df_residual:
         return fit
-    if kind == "clustered":
-        return with_clustered_errors(fit, x, y, _clusters(design))
+    if design.model.clusters:
+        return with_clustered_errors(fit, x, y, _clusters(design, design.model.clusters))
     if kind == "newey-west":
         order, steps = _in_time(design)
         return with_newey_west_errors(fit, x, y, order, steps, newey_west_lags(design))
     result = with_robust_errors(fit, x, y, hc3=kind == "hc3")
     if kind == "hc3" and np.isnan(result.covariance.errors[fit.kept]).any():
-        rows = design.table.name_rows(design.rows.fitted[np.isnan(room(leverage(fit, x)))])
+        rows = design.table.rows.name(design.rows.fitted[np.isnan(room(leverage(fit, x)))])
         raise XlregError(
             f"HC3 standard errors do not exist here, because the fit must pass through {rows}, as "
             "it does through the only row of a category. Use robust errors, or leave that out.",
@@ -118,8 +119,7 @@ def _in_time(design: Design) -> tuple[np.ndarray, Floats]:
     return time.order, np.where(np.diff(time.groups[time.order]) == 0, steps, np.inf)
 
 
-def _clusters(design: Design) -> np.ndarray:
-    source = design.roles["clusters"]
+def _clusters(design: Design, source: Input) -> np.ndarray:
     codes, clusters = np.unique(design.inputs.values[source], return_inverse=True)
     if len(codes) < 2:
         raise XlregError(
@@ -133,13 +133,13 @@ def _clusters(design: Design) -> np.ndarray:
 def errors_name(model: FittedModel) -> str:
     """Such as "robust (HC1)"; empty for classical errors."""
     design = model.design
-    match design.settings.errors:
+    match design.model.errors:
         case "robust":
             return "robust (HC1)"
         case "hc3":
             return "robust (HC3)"
-        case "clustered":
-            return f"clustered by {design.roles['clusters'].name}"
+        case "clustered" if design.model.clusters:
+            return f"clustered by {design.model.clusters.name}"
         case "newey-west":
             lags = newey_west_lags(design)
             return f"Newey-West with {counted(lags, 'lag')}"
@@ -148,7 +148,7 @@ def errors_name(model: FittedModel) -> str:
 
 def cluster_count(model: FittedModel) -> int:
     covariance = model.fit.covariance
-    is_clustered = "clusters" in model.design.roles and covariance.mixing is not None
+    is_clustered = model.design.model.clusters and covariance.mixing is not None
     return int(covariance.df) + 1 if is_clustered else 0
 
 

@@ -38,7 +38,7 @@ def observed_data(columns: Sequence[Column], numbers: Indices) -> tuple[Table, I
 
 def sheet_rows(regression: FittedModel) -> Indices:
     """The number of each fitted row on the user's sheet."""
-    return regression.design.table.row_numbers(regression.design.rows.fitted)
+    return regression.design.table.rows.numbers(regression.design.rows.fitted)
 
 
 def drawn_rows(columns: Sequence[Column]) -> Indices:

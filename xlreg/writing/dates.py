@@ -2,29 +2,16 @@
 
 import numpy as np
 
-from xlreg.data.columns import TypedColumn
+from xlreg.data.values import TypedColumn
 from xlreg.design.design import Design
 from xlreg.design.terms import Input, Term, Variable
 from xlreg.sheet import Format
 
 
 def column_format(column: TypedColumn) -> Format:
-    strip = column.field.strip
-    if column.levels or column.calendar or not (strip.is_dated or _has_date_texts(column)):
+    if column.kind != "date":
         return "data"
     return "moment" if np.nansum(column.values % 1) else "date"
-
-
-def _has_date_texts(column: TypedColumn) -> bool:
-    texts = column.field.strip.texts
-    text = (
-        None if texts is None else texts[column.field.place(int(np.isnan(column.values).argmin()))]
-    )
-    if not text:
-        return False
-    from xlreg.data.time.stamps import is_date
-
-    return is_date(text)
 
 
 def input_format(design: Design, source: Input) -> Format:

@@ -7,11 +7,11 @@ import numpy as np
 
 from xlreg.data.cells import Indices
 from xlreg.data.dataset import Dataset
-from xlreg.data.observations import AS_ASKED
-from xlreg.data.table import DataTable, Field
+from xlreg.data.fields import Field
+from xlreg.data.rules import AS_ASKED
 from xlreg.design.design import Design
 from xlreg.phrases import counted, listed
-from xlreg.sheet import Flag
+from xlreg.sheet import Flag, RowsUsed
 
 # The first screen has room for only so much.
 _LONGEST_FLAG, _MOST_FLAGS = 100, 2
@@ -23,7 +23,7 @@ class WhatWasRead:
 
     flags: list[Flag]
     notes: list[str]
-    left_out: Mapping[str, Indices]
+    rows: RowsUsed
 
 
 def dataset_reading(dataset: Dataset, fitted: Indices, gaps: Mapping[str, Indices]) -> WhatWasRead:
@@ -33,17 +33,24 @@ def dataset_reading(dataset: Dataset, fitted: Indices, gaps: Mapping[str, Indice
     asked = np.sort(np.append(dataset.excluded, dataset.set_aside.get(AS_ASKED, fitted[:0])))
     reasons = {**gaps, **dataset.set_aside, AS_ASKED: asked}
     left_out = [
-        f"Left out {table.name_rows(rows)}: {why}." for why, rows in reasons.items() if len(rows)
+        f"Left out {table.rows.name(rows)}: {why}." for why, rows in reasons.items() if len(rows)
     ]
     notes = [*dataset.notes, *left_out]
-    count = f"Fitted {counted(len(fitted), table.row_word)}"
+    count = f"Fitted {counted(len(fitted), table.rows.word)}"
     shown = [note for note in (*left_out, *dataset.notes) if len(note) <= _LONGEST_FLAG][
         :_MOST_FLAGS
     ]
     if len(shown) < len(notes):
         total = sum(map(len, reasons.values()))
         count += f", and left out {total:,}" * bool(total) + ". The notes say more"
-    return WhatWasRead([Flag("Note", text) for text in (f"{count}.", *shown)], notes, reasons)
+    numbers = table.rows.numbers
+    used = RowsUsed(
+        numbers(fitted),
+        {reason: numbers(rows) for reason, rows in reasons.items() if len(rows)},
+        numbers(np.concatenate([fitted[:0], *dataset.set_aside.values()])),
+        dataset.rules,
+    )
+    return WhatWasRead([Flag("Note", text) for text in (f"{count}.", *shown)], notes, used)
 
 
 def design_reading(design: Design) -> WhatWasRead:
@@ -66,12 +73,12 @@ def source_note(design: Design, source: str, others: Sequence[Design] = ()) -> s
     """`source` is the name of the workbook or file. `others` are more models of the same table."""
     inputs = (each for model in (design, *others) for each in model.of_x)
     fields = list(dict.fromkeys(each.field for each in inputs if each.field))
-    return located_source(design.table, fields, source)
+    return located_source(design.y_field, fields, source)
 
 
-def located_source(table: DataTable, fields: Sequence[Field], source: str) -> str:
-    y, *x = map(_located, (table.y, *fields))
-    sheet = table.y.strip.origin.sheet
+def located_source(y_field: Field, fields: Sequence[Field], source: str) -> str:
+    y, *x = map(_located, (y_field, *fields))
+    sheet = y_field.cells.origin.sheet
     place = ", ".join(filter(None, [source, sheet and f"sheet {sheet}"]))
     return f"Source: {place}. " * bool(place) + f"Y is {y}." + f" X is {listed(x)}." * bool(x)
 

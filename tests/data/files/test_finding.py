@@ -3,14 +3,12 @@
 import numpy as np
 import pytest
 
+from tests.reports import file_fit, file_model
 from tests.samples import INTERCEPT, SLOPE, X, Y, Z, like
-from xlreg.catalogue.files import file_table
+from xlreg import api
 from xlreg.data.files.file import DataFile
-from xlreg.data.files.finding import column_reference, whole_table
 from xlreg.data.files.reading import sheet_names
 from xlreg.errors import XlregError
-from xlreg.model.fitted import fit_model
-from xlreg.settings import Settings
 
 CLEAN = like([INTERCEPT, SLOPE])
 
@@ -24,7 +22,7 @@ def text_file(top, template="{x},{y}", name="d.csv"):
 
 
 def model(file, y, *x, **settings):
-    return fit_model(*file_table(file, None, y, x, Settings(**settings)))
+    return file_fit(file, y, x, **settings)
 
 
 def estimates(*arguments, **settings):
@@ -54,7 +52,7 @@ def test_y_and_x_may_be_arithmetic_on_any_columns(y, x):
 def test_a_term_for_y_is_led_by_its_first_column_and_not_by_a_functions_name():
     file = text_file("Change,Population,Sales", "{z},{x},{y}")
     for y in ("CHANGE(Sales)", "Sales/Population", "LN(Sales + 1)"):
-        assert file_table(file, None, y, ["TREND()"], Settings())[0].y.name == "Sales"
+        assert file_model(file, y, ["TREND()"]).roles.y.name == "Sales"
 
 
 @pytest.mark.parametrize("names", [("y", "z"), ("C:C", "A:A"), ("C2:C7", "A2:A7"), ("y",)])
@@ -69,8 +67,8 @@ def test_a_column_with_a_role_is_found_and_is_no_term(names):
 
 
 def test_with_no_x_the_other_columns_are_beside_y():
-    table, _ = file_table(text_file("z,x,y", "{z},{x},{y}"), None, "y", [], Settings())
-    assert (table.x, [each.name for each in table.beside]) == ((), ["z", "x"])
+    roles = file_model(text_file("z,x,y", "{z},{x},{y}"), "y", []).roles
+    assert (roles.x, [each.name for each in roles.beside]) == ((), ["z", "x"])
 
 
 def test_a_misspelt_term_is_offered_a_column_that_x_does_not_have():
@@ -102,8 +100,8 @@ def test_headings_as_they_are_written(top, template, y, x):
 
 
 def test_row_names_are_mentioned():
-    table, _ = file_table(text_file("x,y", "{n},{x},{y}"), None, "y", ["x"], Settings())
-    assert "rows' names" in table.notes[0]
+    roles = file_model(text_file("x,y", "{n},{x},{y}"), "y", ["x"]).roles
+    assert "rows' names" in roles.table.notes[0]
 
 
 def test_a_value_absent_between_spaces_is_refused():
@@ -139,15 +137,15 @@ def test_400_x_columns(by_range):
 )
 def test_a_whole_table_names_each_column_as_a_report_takes_it(top, template, references):
     file = text_file(top, template)
-    table = whole_table(file, None, Settings())
-    assert (list(map(column_reference, table.x)), sheet_names(file)) == (references, [])
+    columns = api.view_table(file, {"tool": "report"}).columns
+    assert ([column.reference for column in columns], sheet_names(file)) == (references, [])
     assert estimates(file, references[-1], references[-2]) == CLEAN
 
 
 def test_another_table_beyond_an_empty_column_is_not_beside_this_one():
     file = text_file("Id,,x,y,,Item,Cost", "a{n},,{x},{y},,Total,{x}")
-    table, _ = file_table(file, None, "y", ["x"], Settings())
-    assert ([each.name for each in table.beside], estimates(file, "y", "x")) == (["Id"], CLEAN)
+    roles = file_model(file, "y", ["x"]).roles
+    assert ([each.name for each in roles.beside], estimates(file, "y", "x")) == (["Id"], CLEAN)
 
 
 def test_series_side_by_side_are_paired_only_if_their_dates_agree():
@@ -163,7 +161,7 @@ def test_series_side_by_side_are_paired_only_if_their_dates_agree():
 def test_a_series_that_begins_late_is_not_taken_from_the_key_above_it():
     early = "".join(f"{year},\n" for year in range(1900, 2000))
     file = text_file(f"y,A rate\n\nYear,y\n{early}".strip(), "200{n},{y}")
-    assert file_table(file, None, "y", [], Settings())[0].y.strip.origin.column == 1
+    assert file_model(file, "y", []).roles.y.cells.origin.column == 1
 
 
 def test_the_first_column_in_a_term_for_y_may_be_an_x():

@@ -10,14 +10,13 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
-from xlreg.catalogue.files import file_table
+from tests.reports import file_fit, file_model
 from xlreg.data.files import delimited, dialect, plain
 from xlreg.data.files.file import DataFile
 from xlreg.data.files.reading import read_grid
 from xlreg.errors import Question, XlregError
 from xlreg.hosts import disk
-from xlreg.model.fitted import fit_model
-from xlreg.settings import Settings
+from xlreg.settings import RowRun
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -41,7 +40,7 @@ def by_each_reader(folder, text, encoding="utf-8"):
 
 
 def design(file, *x, **settings):
-    return fit_model(*file_table(file, None, "y", x or ["x"], Settings(**settings))).design
+    return file_fit(file, "y", x or ["x"], **settings).design
 
 
 ODD = [
@@ -82,7 +81,7 @@ def test_every_reader_gives_the_same_columns(tmp_path_factory, delimiter, end, g
 
     def outcome(file):
         try:
-            found = design(file, "x", "g", keep=(range(1, 700),))
+            found = design(file, "x", "g", keep=(RowRun(range(1, 700)),))
         except XlregError as error:
             return str(error)
         return found.y.tolist(), found.table.size, [column.name for column in found.columns]
@@ -156,11 +155,11 @@ def test_of_the_unused_columns_only_labels_and_times_are_read(tmp_path):
         f"{at}.5,{at % 7}.5,Shop {at},{2600 - at},{at * at % 11},{at % 5}.25\n" for at in range(700)
     ]
     for file in by_each_reader(tmp_path, "".join(["y,a,shop,year,x,w\n", *lines])):
-        table, _ = file_table(file, None, "y", ["x"], Settings())
-        assert [field.name for field in table.beside] == ["shop", "year"]
+        roles = file_model(file, "y", ["x"]).roles
+        assert [field.name for field in roles.beside] == ["shop", "year"]
         for weights in ("w", "F"):
-            table, _ = file_table(file, None, "y", ["x"], Settings(weights=weights))
-            assert table.column(weights, "weights").strip.value(699) == 4.25
+            roles = file_model(file, "y", ["x"], weights=weights).roles
+            assert roles.column(weights, "weights").cells.value(699) == 4.25
 
 
 def test_a_second_report_reads_nothing_again(tmp_path, monkeypatch):
@@ -176,10 +175,7 @@ def test_data_across_a_long_file_may_be_below_its_first_rows(monkeypatch):
     cells = np.random.default_rng(1).normal(size=(40, 30)).round(2)
     file = DataFile("d.csv", "\n".join(",".join(map(str, row)) for row in cells.tolist()).encode())
     assert read_grid(file, "").height == 5
-    assert (
-        fit_model(*file_table(file, None, "39:39", ["2:2"], Settings())).design.y.tolist()
-        == cells[38].tolist()
-    )
+    assert file_fit(file, "39:39", ["2:2"]).design.y.tolist() == cells[38].tolist()
 
 
 @pytest.mark.parametrize("row", [0, 1, 100, 2000])
@@ -192,11 +188,11 @@ def test_a_line_of_commas_costs_nothing(monkeypatch, row, line):
     read_grid(DataFile("d.csv", b"y,x\n1,2\n"), "")
     tracemalloc.start()
     try:
-        table, _ = file_table(file, None, "y", ["x"], Settings())
+        roles = file_model(file, "y", ["x"]).roles
         assert tracemalloc.get_traced_memory()[1] < 10e6
     finally:
         tracemalloc.stop()
-    assert table.y.strip.filled().sum() == 3000
+    assert roles.y.cells.filled().sum() == 3000
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])

@@ -10,14 +10,12 @@ import pytest
 import xlsxwriter
 
 from tests.programs import convert
+from tests.reports import file_fit
 from tests.samples import INTERCEPT, SLOPE, X, Y, like
-from xlreg.catalogue.files import file_table
 from xlreg.data.files.file import DataFile
 from xlreg.data.files.reading import read_grid, sheet_names
 from xlreg.errors import XlregError
 from xlreg.hosts.disk import read_file
-from xlreg.model.fitted import fit_model
-from xlreg.settings import Settings
 
 ROWS = [("x", "y"), *zip(X, Y, strict=True)]
 CLEAN = like([INTERCEPT, SLOPE])
@@ -46,7 +44,7 @@ def edited(file, old, new):
 
 
 def estimates(file, y="y", x="x"):
-    return fit_model(*file_table(file, None, y, [x], Settings())).fit.estimates.tolist()
+    return file_fit(file, y, [x]).fit.estimates.tolist()
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +71,7 @@ def saved(tmp_path_factory):
 @pytest.mark.parametrize("kind", ["xls", "xlsx", "ods"])
 def test_summary_formulas_and_merged_cells_are_seen(saved, kind):
     grid = read_grid(saved[f"marks.{kind}"], "Sheet")
-    assert {place: text.replace("$", "") for place, text in grid.strips[0].formulas.items()} == {
+    assert {place: text.replace("$", "") for place, text in grid.columns[0].formulas.items()} == {
         (7, 0): "SUM(A2:A7)",
         (7, 1): "SUBTOTAL(9,B2:B7)",
         (8, 1): "AVERAGE(B2:B7)",
@@ -87,7 +85,7 @@ def test_a_formula_that_was_dragged_across_is_seen_in_each_cell():
     file = workbook({"A8": "=SUM(A2:A7)", "B8": "=SUM(B2:B7)"})
     file = edited(file, b"<f>SUM(A2:A7)</f>", b'<f t="shared" ref="A8:B8" si="0">SUM(A$2:A7)</f>')
     file = edited(file, b"<f>SUM(B2:B7)</f>", b'<f t="shared" si="0"/>')
-    formulas = read_grid(file, "Sheet").strips[1].formulas
+    formulas = read_grid(file, "Sheet").columns[1].formulas
     assert formulas == {(7, 0): "SUM(A$2:A7)", (7, 1): "SUM(B$2:B7)"}
 
 
@@ -110,7 +108,7 @@ def test_na_is_never_the_0_that_stands_in_for_it():
 def test_a_stray_cell_far_away_keeps_its_place_and_changes_nothing(address, names):
     file = workbook({address: "stray"})
     assert estimates(file, *names) == CLEAN
-    *_, strip = read_grid(file, "Sheet").strips.values()
+    *_, strip = read_grid(file, "Sheet").columns.values()
     assert strip.origin.cell(strip.texts.tolist().index("stray")) == address
 
 

@@ -122,11 +122,11 @@ def test_a_question_shows_each_answer_as_a_flag_that_can_be_pasted(
 ):
     given = []
 
-    def ask(_command, _file, _y, _x, entries, _sheet):
-        given.append(entries[setting])
+    def ask(spec, _file):
+        given.append(spec["options"].get(setting))
         raise Question("Is it so?", [Answer("No", setting, value), Answer("Yes", "keep", "all")])
 
-    monkeypatch.setattr(api, "report_from_file", ask)
+    monkeypatch.setattr(api, "run_report", ask)
     assert xlreg(*command) == (1, "", f"xlreg: Is it so?\n  No:   {flag}\n  Yes:  --keep all\n")
     xlreg(*command, *shlex.split(flag))
     assert given[1] in (value, [value], value == "TRUE")

@@ -11,12 +11,11 @@ from itertools import zip_longest
 import numpy as np
 
 from xlreg import limits
-from xlreg.data.cells import Floats, Origin, Strip
+from xlreg.data.cells import CellColumn, Floats, Origin
 from xlreg.data.files.dialect import Row, find_delimiter, find_dialect, head_rows, reader
 from xlreg.data.files.file import DataFile, Stream
-from xlreg.data.files.grid import Grid, Lines, column_origin, stacked
+from xlreg.data.files.grid import Grid, Lines, column_origin, is_telling, stacked
 from xlreg.data.files.plain import RawCells, split_plain
-from xlreg.data.files.unused import is_telling
 from xlreg.data.numbers import number_readings
 from xlreg.errors import XlregError
 from xlreg.progress import announce
@@ -155,7 +154,7 @@ class _DelimitedText:
         self.marks = {
             at: _shown_mark(columns[at][dialect.first_data_row :]) for at in dialect.numeric
         }
-        self.read: dict[int, Strip | None] = {}
+        self.read: dict[int, CellColumn | None] = {}
 
     def whole_with_labels(self, wanted: Collection[int]) -> Lines:
         top = self.dialect.first_data_row
@@ -173,7 +172,7 @@ class _DelimitedText:
                 self.read[at] = replace(column, decimal=marks.get(at) or usual)
         return {at: strip for at in sorted(wanted) if (strip := self.read[at])}
 
-    def _strips(self, wanted: set[int], marks: DecimalMarks) -> Iterator[Strip]:
+    def _strips(self, wanted: set[int], marks: DecimalMarks) -> Iterator[CellColumn]:
         yield from (strip for at, strip in self.head.items() if at in wanted)
         top, done, name = self.head_height, self.head_bytes, self.dialect.file
         # Smaller pieces spend their time in calls to numpy, and larger ones outgrow the cache.
@@ -185,7 +184,9 @@ class _DelimitedText:
                 yield self._strip(cells, column_origin("", at, top), marks)
             top, done = top + height, done + len(piece)
 
-    def _strip(self, cells: RawCells | Sequence[str], origin: Origin, marks: DecimalMarks) -> Strip:
+    def _strip(
+        self, cells: RawCells | Sequence[str], origin: Origin, marks: DecimalMarks
+    ) -> CellColumn:
         is_numeric = origin.column in marks
         if not isinstance(cells, RawCells):
             return _number_strip(cells, origin, marks) if is_numeric else _text_strip(cells, origin)
@@ -199,7 +200,7 @@ class _DelimitedText:
             if odd.texts is not None:
                 texts = np.empty(len(numbers), object)
                 texts[odd_rows] = odd.texts
-        return Strip(numbers, texts, origin)
+        return CellColumn(numbers, texts, origin)
 
     def _split_plain(
         self, piece: bytes, wanted: set[int]
@@ -250,23 +251,23 @@ class _SharedTexts(dict[str, str | None]):
         return text
 
 
-def _text_strip(cells: Sequence[str], origin: Origin) -> Strip:
+def _text_strip(cells: Sequence[str], origin: Origin) -> CellColumn:
     texts = np.fromiter(map(_SharedTexts().__getitem__, cells), object, len(cells))
-    return Strip(np.broadcast_to(np.nan, len(cells)), texts, origin)
+    return CellColumn(np.broadcast_to(np.nan, len(cells)), texts, origin)
 
 
-def _number_strip(cells: Sequence[str], origin: Origin, marks: DecimalMarks) -> Strip:
+def _number_strip(cells: Sequence[str], origin: Origin, marks: DecimalMarks) -> CellColumn:
     """Reads the plain numbers, keeps the rest as text, and notes a decimal mark that they show."""
     mark = marks[origin.column]
     if (numbers := _plain_floats(cells, mark)) is not None:
-        return Strip(numbers, None, origin)
+        return CellColumn(numbers, None, origin)
     distinct = dict.fromkeys(cells)
     marks[origin.column] = mark or _shown_mark(distinct)
     plain = filter(_PLAIN_NUMBER[mark].fullmatch, distinct)
     values = {cell: float(cell.replace(",", ".")) for cell in plain}
     words = {cell: cell for cell in distinct if cell not in values and cell.strip()}
     texts = np.fromiter(map(words.get, cells), object, len(cells)) if words else None
-    return Strip(np.fromiter(map(values.get, cells), float, len(cells)), texts, origin)
+    return CellColumn(np.fromiter(map(values.get, cells), float, len(cells)), texts, origin)
 
 
 def _plain_floats(cells: Sequence[str], mark: str | None) -> Floats | None:

@@ -7,44 +7,50 @@ from itertools import repeat
 
 import numpy as np
 
-from xlreg.data.cells import Content, Origin, Strip, as_text, joined, strip_of
+from xlreg.data.cells import CellColumn, Content, Origin, as_text, cell_column, joined
+from xlreg.data.headings import is_label
 from xlreg.data.names import folded
+from xlreg.data.numbers import number_readings
+from xlreg.data.time.index import SAMPLE, may_be_times
+from xlreg.data.time.search import may_be_parts
 
 _SEARCHED_ROWS = 10_000
-# Strips by the 0-based number of their column, in that order; of their row where data runs across.
-Lines = Mapping[int, Strip]
+# So many rows show which columns belong to a table, and what they hold.
+TOP_ROWS = 200
+# Cells by the 0-based number of their column, in that order; of their row where data runs across.
+Lines = Mapping[int, CellColumn]
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Only columns that hold something have a strip. Each starts in row 1, and ends where it may.
+    """Only columns that hold something are kept. Each starts in row 1, and ends where it may.
 
-    A text file's sheet has no name. Of a long one, `strips` has only the first rows, and
+    A text file's sheet has no name. Of a long one, `columns` has only the first rows, and
     `read_whole` reads the columns that are asked for. `notes` tell of a reading that was not plain.
     """
 
     name: str
-    strips: Lines
+    columns: Lines
     read_whole: Callable[[Collection[int]], Lines] | None = None
     notes: tuple[str, ...] = ()
     across: bool = False
 
     @cached_property
     def height(self) -> int:
-        return max(map(len, self.strips.values()), default=0)
+        return max(map(len, self.columns.values()), default=0)
 
     def whole(self, wanted: Collection[int]) -> Lines:
         """Those columns to their ends, and any others that may label the rows or date them."""
-        return self.read_whole(wanted) if self.read_whole else self.strips
+        return self.read_whole(wanted) if self.read_whole else self.columns
 
     def row(self, index: int) -> dict[int, float | str]:
         """The cells that are filled."""
-        cells = ((at, s.value(index)) for at, s in self.strips.items() if index < len(s))
+        cells = ((at, s.value(index)) for at, s in self.columns.items() if index < len(s))
         return {at: cell for at, cell in cells if cell is not None}
 
-    def cell(self, row: int, column: int) -> Content:
-        strip = self.strips.get(column)
-        return strip.value(row) if strip and row < len(strip) else None
+    def cell(self, row: int, at: int) -> Content:
+        column = self.columns.get(at)
+        return column.value(row) if column and row < len(column) else None
 
     def names(self, index: int) -> dict[int, str]:
         """A row's cells in the form in which headings are compared."""
@@ -54,58 +60,69 @@ class Grid:
     def filled_rows(self) -> list[int]:
         """The rows that hold anything, among the first."""
         filled = np.zeros(min(self.height, _SEARCHED_ROWS), bool)
-        for strip in self.strips.values():
-            filled[: len(strip)] |= _top(strip).filled()
+        for column in self.columns.values():
+            filled[: len(column)] |= _top(column).filled()
         rows: list[int] = np.flatnonzero(filled).tolist()
         return rows
 
     def turned(self) -> "Grid":
-        """The first rows as strips, for data that is laid out across."""
+        """The first rows as columns, for data that is laid out across."""
         rows: dict[int, list[Content]] = {row: [] for row in self.filled_rows}
-        for column, strip in self.strips.items():
-            for row in np.flatnonzero(_top(strip).filled()).tolist():
-                rows[row] += [*repeat(None, column - len(rows[row])), strip.value(row)]
-        any_strip = next(iter(self.strips.values()))
-        marks = {strip.decimal for strip in self.strips.values()} - {None}
+        for at, column in self.columns.items():
+            for row in np.flatnonzero(_top(column).filled()).tolist():
+                rows[row] += [*repeat(None, at - len(rows[row])), column.value(row)]
+        any_column = next(iter(self.columns.values()))
+        marks = {column.decimal for column in self.columns.values()} - {None}
         decimal = marks.pop() if len(marks) == 1 else None
-        strips = {
+        columns = {
             row: replace(
-                strip_of(cells, Origin(row, 0, True, self.name), decimal),
-                formulas=any_strip.formulas,
+                cell_column(cells, Origin(row, 0, True, self.name), decimal),
+                formulas=any_column.formulas,
             )
             for row, cells in rows.items()
         }
 
         def read_whole(wanted: Collection[int]) -> Lines:
             if max(wanted, default=0) < self.height:
-                return strips
-            return Grid(self.name, self.whole(self.strips.keys())).turned().strips
+                return columns
+            return Grid(self.name, self.whole(self.columns.keys())).turned().columns
 
-        return Grid(self.name, strips, self.read_whole and read_whole, self.notes, across=True)
+        return Grid(self.name, columns, self.read_whole and read_whole, self.notes, across=True)
 
 
-def _top(strip: Strip) -> Strip:
-    return strip.cut(0, min(len(strip), _SEARCHED_ROWS))
+def _top(column: CellColumn) -> CellColumn:
+    return column.cut(0, min(len(column), _SEARCHED_ROWS))
 
 
 def column_origin(sheet: str, column: int, row: int = 0) -> Origin:
     return Origin(row, column, sheet=sheet)
 
 
-def empty_strip(length: int, origin: Origin) -> Strip:
-    return Strip(np.broadcast_to(np.nan, length), None, origin)
+def empty_column(length: int, origin: Origin) -> CellColumn:
+    return CellColumn(np.broadcast_to(np.nan, length), None, origin)
 
 
-def stacked(pieces: Iterable[Strip]) -> dict[int, Strip]:
+def stacked(pieces: Iterable[CellColumn]) -> dict[int, CellColumn]:
     """Joins pieces of columns, which come from the top down, each where its origin says."""
-    columns: dict[int, list[Strip]] = {}
+    columns: dict[int, list[CellColumn]] = {}
     for piece in pieces:
         if piece.value(0) is None and not piece.filled().any():
             continue
         parts = columns.setdefault(piece.origin.column, [])
         end = parts[-1].origin.row + len(parts[-1]) if parts else 0
         if gap := piece.origin.row - end:
-            parts.append(empty_strip(gap, piece.origin.moved(-gap)))
+            parts.append(empty_column(gap, piece.origin.moved(-gap)))
         parts.append(piece)
     # Each column's pieces are let go as soon as they are joined.
     return {at: joined(columns.pop(at)) for at in sorted(columns)}
+
+
+def is_telling(column: CellColumn, top: int) -> bool:
+    """Whether it may label the rows from `top` on or date them, to judge by the first of them."""
+    first = column.cut(top, top + TOP_ROWS)
+    cells = [first.value(at) for at in np.flatnonzero(first.filled())[:SAMPLE].tolist()]
+    readings = [number_readings(cell) if isinstance(cell, str) else (cell, cell) for cell in cells]
+    numbers = np.array([comma if point is None else point for point, comma in readings], float)
+    others = (cell for cell, number in zip(cells, numbers, strict=True) if np.isnan(number))
+    has_words = np.isnan(numbers).all() or any(map(is_label, others))
+    return len(cells) > 1 and bool(has_words or may_be_times(numbers) or may_be_parts(numbers))

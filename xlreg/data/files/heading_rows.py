@@ -1,6 +1,8 @@
-"""Finds a sheet's row of headings: by the names that are asked for, or else by its looks."""
+"""Finds a sheet's row of headings, by the names that are asked for or else by its looks."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
@@ -8,12 +10,83 @@ from xlreg import limits
 from xlreg.addresses import parse_range
 from xlreg.data.cells import as_text
 from xlreg.data.files.grid import Grid
-from xlreg.data.files.naming import Names, lead_column, mentioned, needs_no_column, y_column
 from xlreg.data.headings import SEARCH_ROWS, is_label, is_numeric
-from xlreg.data.labels import summary_word
 from xlreg.data.names import folded
 from xlreg.data.numbers import number_readings
-from xlreg.data.time.stamps import is_date
+from xlreg.data.rows.labels import summary_word
+from xlreg.data.time.index import is_date
+
+# Folded headings, by their columns.
+Names = Mapping[int, str]
+_SIGNS = r"-−–+*/^×÷<>=≤≥≠,;~()\[\]²³"
+_SIGN = re.compile(f"[{_SIGNS}]")
+_BEFORE, _AFTER = rf"(?:^|(?<=[{_SIGNS}])|(?<=[{_SIGNS}] ))", rf"(?=\.? ?(?:$|[{_SIGNS}]))"
+_COUNTS_PERIODS = re.compile(r"(?:trend|season) ?\(")
+
+
+def is_term(text: str) -> bool:
+    return bool(_SIGN.search(folded(text)))
+
+
+def needs_no_column(text: str) -> bool:
+    return bool(_COUNTS_PERIODS.search(folded(text)))
+
+
+def numbered(names: Names) -> dict[int, str]:
+    """Each heading that stands more than once, as "sales (1)", "sales (2)" and so on."""
+    counts, seen = Counter(names.values()), Counter[str]()
+    twins = {}
+    for at, name in sorted(names.items()):
+        seen[name] += 1
+        if counts[name] > 1 and (twin := f"{name} ({seen[name]})") not in counts:
+            twins[at] = twin
+    return twins
+
+
+def headed(text: str, names: Names) -> list[int]:
+    """The columns whose heading the text is."""
+    key = folded(text)
+    same = [at for at, name in names.items() if name == key]
+    if same or not key.endswith(")"):
+        return same
+    return [at for at, name in numbered(names).items() if name == key]
+
+
+def lead_column(text: str, names: Names) -> int | None:
+    """The column that the text is or, for a term, the first that it uses."""
+    if same := headed(text, names):
+        return same[0]
+    key = folded(text) if is_term(text) else ""
+    found = [
+        (match.start(), -len(name), at)
+        for at, name in (*names.items(), *numbered(names).items())
+        for match in _places(name, key)
+        # A heading may be a function's name too, or a number.
+        if not key[match.end() :].lstrip().startswith("(")
+        and (not is_numeric(name) or key[: match.start()].endswith("["))
+    ]
+    return min(found)[2] if found else None
+
+
+def y_column(y: str, x: Sequence[str], names: Names) -> int | None:
+    """In Revenue - Cost on Revenue, it is Cost that the model does not know."""
+    taken = {at for each in x for at in headed(each, names)}
+    lead = lead_column(y, names)
+    if lead not in taken or headed(y, names):
+        return lead
+    return next((at for at in mentioned([y], names) if at not in taken), lead)
+
+
+def mentioned(texts: Iterable[str], names: Names) -> list[int]:
+    """Every column that a term or a setting among the texts may mean."""
+    keys = ";".join(map(folded, texts))
+    return [at for at, name in names.items() if _places(name, keys)]
+
+
+def _places(name: str, key: str) -> list[re.Match[str]]:
+    spellings = [each for each in {name, name.replace("]", "]]")} if each and each in key]
+    return [m for each in spellings for m in re.finditer(_BEFORE + re.escape(each) + _AFTER, key)]
+
 
 # Data laid out across is looked for only in sheets with about as few rows as a model has columns.
 _MOST_ROWS_ACROSS = 2 * limits.MODEL_COLUMNS

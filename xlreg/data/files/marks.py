@@ -8,8 +8,8 @@ import numpy as np
 
 from xlreg import limits
 from xlreg.addresses import cell_address
-from xlreg.data.cells import Strip
-from xlreg.data.files.grid import Lines, column_origin, empty_strip
+from xlreg.data.cells import CellColumn
+from xlreg.data.files.grid import Lines, column_origin, empty_column
 from xlreg.data.formulas import SUMMARY_FUNCTION
 from xlreg.errors import XlregError
 
@@ -49,12 +49,12 @@ def marked(strips: Lines, marks: Marks, sheet: str) -> Lines:
             own |= dict.fromkeys(rows.tolist(), own.get(top, strips[column].value(top)))
     changed = dict(strips)
     for column, cells in changes.items():
-        strip = strips.get(column) or empty_strip(0, column_origin(sheet, column))
+        strip = strips.get(column) or empty_column(0, column_origin(sheet, column))
         changed[column] = _with_cells(strip, cells) if cells else strip
     return {at: replace(changed[at], formulas=marks.formulas or None) for at in sorted(changed)}
 
 
-def _with_cells(strip: Strip, cells: dict[int, float | str | None]) -> Strip:
+def _with_cells(strip: CellColumn, cells: dict[int, float | str | None]) -> CellColumn:
     strip = strip.cut(0, max(len(strip), max(cells) + 1))
     numbers = strip.numbers.copy()
     texts = np.empty(len(strip), object) if strip.texts is None else strip.texts

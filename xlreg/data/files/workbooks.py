@@ -24,7 +24,7 @@ from python_calamine import (
 )
 
 from xlreg import limits
-from xlreg.data.cells import Indices, Origin, Strip, columns_of, strip_of
+from xlreg.data.cells import CellColumn, Indices, Origin, cell_column, columns_of
 from xlreg.data.files import xlsx
 from xlreg.data.files.file import DataFile
 from xlreg.data.files.grid import Grid, Lines, column_origin, stacked
@@ -118,7 +118,7 @@ class Workbook:
 
 
 def _strips(sheet: CalamineSheet) -> Lines:
-    def pieces(left: int) -> Iterator[Strip]:
+    def pieces(left: int) -> Iterator[CellColumn]:
         # iter_rows starts at the sheet's first row, but at its first filled column.
         rows, top = sheet.iter_rows(preserve_errors=True, empty_as_none=True), 0
         while chunk := list(islice(rows, _CHUNK_CELLS // sheet.width + 1)):
@@ -131,21 +131,21 @@ def _strips(sheet: CalamineSheet) -> Lines:
     return {} if sheet.start is None else stacked(pieces(sheet.start[1]))
 
 
-def _strip(cells: Sequence[Any], origin: Origin) -> Strip:
+def _strip(cells: Sequence[Any], origin: Origin) -> CellColumn:
     """Makes a strip, with no look at each cell if all are numbers or all are text."""
     with suppress(TypeError):
         numbers = np.frombuffer(array("d", cells))
         if not ((numbers == 0) | (numbers == 1)).any() or bool not in map(type, cells):
-            return Strip(numbers, None, origin)
+            return CellColumn(numbers, None, origin)
     if type(cells[-1]) is str and set(map(type, cells)) == {str}:
         # Equal texts share one object, so that a category costs only a pointer for each row.
         shared = {cell: cell for cell in set(cells) if cell.strip()}
         texts = np.fromiter(map(shared.get, cells), object, len(cells))
-        return Strip(np.broadcast_to(np.nan, len(cells)), texts, origin)
-    return strip_of(cells, origin)
+        return CellColumn(np.broadcast_to(np.nan, len(cells)), texts, origin)
+    return cell_column(cells, origin)
 
 
-def _spread(strip: Strip, rows: Indices, column: int, sheet: str) -> Strip:
+def _spread(strip: CellColumn, rows: Indices, column: int, sheet: str) -> CellColumn:
     """A strip of a squeezed sheet, with its cells back in their own rows."""
     filled = np.flatnonzero(strip.filled())
     places = rows[filled]

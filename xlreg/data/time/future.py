@@ -3,10 +3,9 @@
 import numpy as np
 
 from xlreg.data.cells import Content, Floats
-from xlreg.data.table import Field
-from xlreg.data.time.labels import MOST_LABELS, read_labels, texts_of
-from xlreg.data.time.readers import PERIOD_READERS
-from xlreg.data.time.stamps import numbers_of
+from xlreg.data.fields import Field
+from xlreg.data.time.index import numbers_of
+from xlreg.data.time.labels import MOST_LABELS, PERIOD_READERS, read_labels, texts_of
 from xlreg.data.time.timeline import Timeline
 from xlreg.data.time.units import DAY_SECONDS, DAYS, MONTHS, month_counts, month_starts
 
@@ -67,7 +66,7 @@ def _parts(timeline: Timeline, field: Field, counts: Floats) -> list[Content]:
     cells: list[Content] = []
     for place in (counts % unit.per_year).tolist():
         if place in spelt:
-            cells.append(field.strip.value(field.place(spelt[place])))
+            cells.append(field.value(spelt[place]))
         else:
             number = (place + unit.first) % unit.per_year + 1
             cells.append(unit.part_name(place) if any(texts_of(field)) else number)

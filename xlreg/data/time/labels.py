@@ -1,23 +1,172 @@
-"""A column of periods' labels, by the reader that knows the most of them."""
+"""Periods as people write them: 2021Q1, Q1 1977, Jan 2024, FY22, 2019-20, Week 5, Q3, March."""
 
+import datetime as dt
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from xlreg.data.cells import Floats, as_text
-from xlreg.data.dates import doubtful_month
+from xlreg.data.dates import date_readings, doubtful_month, serial_days
+from xlreg.data.fields import Field
 from xlreg.data.numbers import is_missing_mark
-from xlreg.data.table import Field
-from xlreg.data.time.readers import SEMESTERS, TERMS, Reader, name_first
 from xlreg.data.time.units import (
+    DAY_NAMES,
     DAYS,
+    FISCAL_YEARS,
+    HALVES,
     LATEST_YEAR,
     MONTHS,
+    QUARTERS,
+    SPLIT_YEARS,
+    WEEKDAYS,
     Times,
     Unit,
     in_one_century,
+    month_counts,
+    true_days,
 )
+
+Reader = Callable[[str], float | None]
+
+_YEAR = r"(?:[fc]y ?|')?(?P<year>[12]\d{3}|\d\d)"
+_GAP = r"[-_/:., ]{0,3}"
+_QUARTER = r"(?:q|qtr\.?|quarter)"
+_PARTS = {
+    QUARTERS: rf"(?:{_QUARTER}[- ]?0?(?P<part>[1-4])|(?P<lead>[1-4])(?:st|nd|rd|th)? ?{_QUARTER})",
+    HALVES: r"(?:(?:h|(?<=\d)[- ]?s)(?P<part>[12])|(?P<lead>[12])h)",
+    MONTHS: r"m(?P<part>0?[1-9]|1[0-2])",
+}
+_MONTH_AND_YEAR = re.compile(r"[a-z]{3,9}\.?,?[-/ ](?:\d\d|\d{4})")
+_LONG_YEAR, _MONTH = r"(?P<year>1[6-9]\d\d|20\d\d)", r"(?P<month>0?[1-9]|1[0-2])"
+_MONTH_LAST = re.compile(rf"{_LONG_YEAR}[-/:_ ]{_MONTH}")
+_MONTH_FIRST = re.compile(rf"{_MONTH}[-/_ ]{_LONG_YEAR}")
+_ORDINALS = {"1st": 0, "2nd": 1, "3rd": 2, "4th": 3, "i": 0, "ii": 1, "iii": 2, "iv": 3}
+_SEASONS = Unit("quarter", "{year} {part}", ("Winter", "Spring", "Summer", "Fall"))
+# A college's year has two terms or three, and no gap for a winter.
+SEMESTERS = Unit("semester", "{year} {part}", ("Spring", "Fall"))
+TERMS = Unit("term", "{year} {part}", ("Spring", "Summer", "Fall"))
+
+
+def _full_year(digits: str) -> int:
+    return int(digits) + (0 if len(digits) == 4 else 2000 if int(digits) < 50 else 1900)
+
+
+def _part_in(match: re.Match[str]) -> int:
+    return int(match["part"] or match["lead"]) - 1
+
+
+def _with_year(unit: Unit) -> Reader:
+    def read(text: str) -> float | None:
+        part = _PARTS[unit]
+        match = re.fullmatch(_YEAR + _GAP + part, text) or re.fullmatch(part + _GAP + _YEAR, text)
+        # M10 and S120 are more often the codes of products.
+        if not match or (unit != QUARTERS and len(match["year"]) < 4 and "h" not in text):
+            return None
+        return _full_year(match["year"]) * unit.per_year + _part_in(match)
+
+    return read
+
+
+def _month(text: str) -> float | None:
+    if match := _MONTH_LAST.fullmatch(text) or _MONTH_FIRST.fullmatch(text):
+        return int(match["year"]) * 12 + int(match["month"]) - 1
+    text = name_first(text)
+    text = re.sub(r"(?<=[a-z]{3}) ?['’]?(?=\d+$)", " ", text)
+    if not _MONTH_AND_YEAR.fullmatch(text) or (serial := date_readings(text)[0]) is None:
+        return _with_year(MONTHS)(text)
+    return float(month_counts(true_days(np.array(serial))))
+
+
+def name_first(text: str) -> str:
+    """2024 Mar as Mar 2024. Excel shows 24-Mar for the same month."""
+    return re.sub(rf"^(\d\d|\d{{4}}){_GAP}([A-Za-z]{{3,9}})$", r"\2 \1", text)
+
+
+def _bare_quarter(text: str) -> float | None:
+    """2024 III, or 2024:3."""
+    match = re.fullmatch(r"([12]\d{3})[-:/_. ]{1,2}(iv|i{1,3}|[1-4])", text)
+    return match and int(match[1]) * 4 + (
+        int(match[2]) - 1 if match[2].isdigit() else _ORDINALS[match[2]]
+    )
+
+
+def _season(unit: Unit) -> Reader:
+    places = {name.lower(): place for place, name in enumerate(unit.parts)}
+    return lambda text: places.get(text.replace("autumn", "fall"))
+
+
+def _term(unit: Unit) -> Reader:
+    """Fall 2024. A winter may open its year or close it, so that is not read."""
+
+    def read(text: str) -> float | None:
+        match = re.fullmatch(rf"([a-z]+){_GAP}{_YEAR}", name_first(text))
+        place = _season(unit)(match[1]) if match else None
+        return (
+            _full_year(match["year"]) * unit.per_year + place
+            if match and place is not None
+            else None
+        )
+
+    return read
+
+
+def _fiscal_year(text: str) -> float | None:
+    match = re.fullmatch(r"fy[-' ]{0,2}(\d\d|\d{4})|(\d{4}) ?fy", text)
+    return _full_year(match[1] or match[2]) if match else None
+
+
+def _split_year(text: str) -> float | None:
+    match = re.fullmatch(r"(?:fy ?)?([12]\d{3}) ?[-–/] ?(?:[12]\d)?(\d\d)", text)
+    return int(match[1]) if match and (int(match[1]) + 1) % 100 == int(match[2]) else None
+
+
+def _week(text: str) -> float | None:
+    """The Monday of a week such as 2024-W05."""
+    match = re.fullmatch(r"([12]\d{3})[- ]?w(\d\d?)", text)
+    try:
+        return match and serial_days(dt.date.fromisocalendar(int(match[1]), int(match[2]), 1))
+    except ValueError:
+        return None
+
+
+def _month_name(text: str) -> float | None:
+    serial = date_readings(f"{text} 2000")[0] if text.rstrip(".").isalpha() else None
+    return None if serial is None else float(month_counts(np.array(serial)) % 12)
+
+
+def _part_alone(unit: Unit) -> Reader:
+    return lambda text: _part_in(match) if (match := re.fullmatch(_PARTS[unit], text)) else None
+
+
+def _weekday(text: str) -> float | None:
+    is_day = re.fullmatch(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?", text)
+    return DAY_NAMES.index(text[:3].title()) if is_day else None
+
+
+# 2001-02 is a year if every other label of its column can be one, and else a month.
+PERIOD_READERS: Sequence[tuple[Unit, Reader]] = (
+    (SPLIT_YEARS, _split_year),
+    (QUARTERS, _with_year(QUARTERS)),
+    (QUARTERS, _bare_quarter),
+    (MONTHS, _month),
+    (HALVES, _with_year(HALVES)),
+    (FISCAL_YEARS, _fiscal_year),
+    (DAYS, _week),
+    (SEMESTERS, _term(SEMESTERS)),
+    (TERMS, _term(TERMS)),
+)
+# The parts of a year or a week, without the year, counted from 0.
+PART_READERS: Sequence[tuple[Unit, Reader]] = (
+    (MONTHS, _month_name),
+    (QUARTERS, _part_alone(QUARTERS)),
+    (QUARTERS, _ORDINALS.get),
+    (MONTHS, _part_alone(MONTHS)),
+    (HALVES, _part_alone(HALVES)),
+    *((unit, _season(unit)) for unit in (SEMESTERS, TERMS, _SEASONS)),
+    (WEEKDAYS, _weekday),
+)
+
 
 # A column holds labels if this share of its different texts are labels.
 MOST_LABELS = 0.6
@@ -30,9 +179,9 @@ def spelling(text: str) -> str:
 
 def texts_of(field: Field) -> list[str | None]:
     """Each row's text, or None for a number or a missing value."""
-    if field.strip.texts is None:
+    if field.cells.texts is None:
         return []
-    cells = np.where(np.isnan(field.strip.numbers), field.strip.texts, np.array(None))
+    cells = np.where(np.isnan(field.cells.numbers), field.cells.texts, np.array(None))
     texts: list[str | None] = field.in_rows(cells).tolist()
     missing = {text for text in set(texts) if not text or is_missing_mark(text)}
     return [None if text in missing else text for text in texts] if missing - {None} else texts

@@ -1,46 +1,48 @@
 """Two series that were pasted side by side, each with its dates, may be out of step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from xlreg.data.cells import Floats, Indices
-from xlreg.data.table import DataTable, Field
-from xlreg.data.time.numeric import Evidence
-from xlreg.data.time.spacing import calendar_of, counts_in
-from xlreg.data.time.stamps import Clock, in_rows, read_clock
-from xlreg.errors import Answer, Question, XlregError
-from xlreg.settings import Settings
+from xlreg.data.cells import Floats
+from xlreg.data.dataset import Dataset
+from xlreg.data.fields import Field
+from xlreg.data.rules import Doubt, Finding, RuleTable
+from xlreg.data.time.calendars import calendar_of, counts_in
+from xlreg.data.time.index import Certainty, TimeIndex, read_index
+from xlreg.errors import Answer, XlregError
+
+_SIDE_BY_SIDE = "Date,Ads,Date,Sales|" + "|".join(
+    f"2024-03-1{day},{ads},2024-03-{{0}}{day},{sales}"
+    for day, (ads, sales) in enumerate([(10, 52), (14, 66), (9, 49), (20, 95)])
+)
+
+PAIRING = RuleTable[Dataset]()
 
 
-def check_paired(
-    table: DataTable, used: Sequence[Field], rows: Indices, settings: Settings
-) -> None:
+@PAIRING.rule("time.unpaired", fires=_SIDE_BY_SIDE.format(2), quiet=_SIDE_BY_SIDE.format(1))
+def _unpaired(dataset: Dataset) -> Iterator[Finding]:
     """A column's dates are the nearest on its left. Ranges that start apart were lined up."""
-    level = [each for each in used if each.strip.origin.along == table.y.strip.origin.along]
-    level.sort(key=lambda each: each.line)
-    clocks: dict[Field, Clock | None] = {}
+    used, beside = [field for field, _ in dataset.columns], dataset.roles.beside
+    level = [field for field in used if field.cells.origin.along == used[0].cells.origin.along]
+    level.sort(key=lambda field: field.line)
+    if not any(level[0].line < field.line < level[-1].line for field in beside):
+        return
+    index_of = cache(lambda field: _sure_index(field.take(dataset.observations)))
 
     def dates_of(column: Field) -> Field | None:
-        for field in sorted(table.beside, key=lambda each: -each.line):
-            if field.line < column.line:
-                if field not in clocks:
-                    clocks[field] = _clock(in_rows(field, rows), settings)
-                if clocks[field]:
-                    return field
-        return None
+        on_left = sorted((f for f in beside if f.line < column.line), key=lambda f: -f.line)
+        return next(filter(index_of, on_left), None)
 
-    lines = [each.line for each in level]
-    if not any(min(lines) < each.line < max(lines) for each in table.beside):
-        return
     for first, other in pairwise(filter(None, dict.fromkeys(map(dates_of, level)))):
-        one, two = clocks[first], clocks[other]
+        one, two = index_of(first), index_of(other)
         if one and two and (row := _first_apart(one, two)) is not None:
             name = first.letter.upper() if first.letter else first.name
-            raise Question(
+            yield Doubt(
                 "The columns are in two tables, each with its own dates, and "
                 f"{one.fields[0].cell(row)} differs from {two.fields[0].cell(row)}. Line the rows "
                 "up by date, so that each row is about one time.",
@@ -48,15 +50,17 @@ def check_paired(
             )
 
 
-def _clock(field: Field, settings: Settings) -> Clock | None:
-    clock = None
-    for order in (settings.date_order or "month-first", "day-first"):
+def _sure_index(field: Field) -> TimeIndex | None:
+    """Either order of day and month will do for a comparison."""
+    index = None
+    for order in (field.conventions.date_order or "month-first", "day-first"):
         with suppress(XlregError):
-            clock = clock or read_clock(field, replace(settings, date_order=order))
-    return clock if clock and clock.evidence == Evidence.SURE else None
+            conventions = field.conventions._replace(date_order=order)
+            index = index or read_index(replace(field, conventions=conventions))
+    return index if index and index.certainty == Certainty.SURE else None
 
 
-def _first_apart(one: Clock, two: Clock) -> int | None:
+def _first_apart(one: TimeIndex, two: TimeIndex) -> int | None:
     """The start and the end of a month are one period."""
     if np.isnan(one.times.counts + two.times.counts).all():
         return None

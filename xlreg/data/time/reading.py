@@ -1,191 +1,131 @@
-"""A dataset's timeline, or the question that must be answered first."""
+"""A dataset's timeline, once the rules about time have been decided."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xlreg.data.cells import Floats, Indices, Mask, as_text
+from xlreg.data.cells import Floats, Indices, Mask
 from xlreg.data.dataset import Dataset
-from xlreg.data.names import folded
-from xlreg.data.table import DataTable, Field
-from xlreg.data.time.calendars import Calendar, RegularCalendar
-from xlreg.data.time.doubts import (
-    ROW_ORDER,
-    check_misplaced,
-    check_one_series,
-    check_row_order,
-    group_answers,
-    tells_apart,
+from xlreg.data.fields import Field
+from xlreg.data.roles import Roles
+from xlreg.data.rules import decide
+from xlreg.data.time.calendars import Calendar, RegularCalendar, calendar_for, counts_in
+from xlreg.data.time.index import SAMPLE, Certainty, may_be_times
+from xlreg.data.time.rules import HINTS_OF_TIME, TIME, Timing
+from xlreg.data.time.search import (
+    found_index,
+    may_be_parts,
+    named_index,
+    repeats,
+    row_periods,
+    time_indexes,
 )
-from xlreg.data.time.finding import find_clock
-from xlreg.data.time.hours import times_of_day
-from xlreg.data.time.numeric import Evidence, may_be_times
-from xlreg.data.time.parts import may_be_parts, read_part
-from xlreg.data.time.rows import repeats, row_periods
-from xlreg.data.time.spacing import calendar_for, counts_in
-from xlreg.data.time.stamps import SAMPLE, Clock, in_rows
 from xlreg.data.time.timeline import Timeline
 from xlreg.data.time.units import DAYS
-from xlreg.data.value_checks import read_column
-from xlreg.errors import Answer, Question, XlregError
-from xlreg.settings import Settings
+from xlreg.data.value_rules import read_column
+from xlreg.errors import XlregError
 
 
-def read_timeline(dataset: Dataset, settings: Settings) -> Timeline:
-    """With no time column, or with time=rows, the rows' own order is the time."""
-    return _read(dataset, settings, is_needed=True)[0]
+def read_timeline(dataset: Dataset) -> Timeline:
+    """For a model in time. With no time column, the rows' own order is the time."""
+    timing, timeline = _read(dataset, is_needed=True)
+    decide(TIME.findings(timing) + HINTS_OF_TIME.findings(timing))
+    return timeline
 
 
-def found_timeline(dataset: Dataset, settings: Settings) -> Timeline | None:
-    """For a model that does not depend on time: None where there is none, or any doubt of it."""
-    if not (settings.time or any(_may_tell_time(dataset, each) for each in _others(dataset.table))):
+def timeline_to_split(dataset: Dataset) -> Timeline | None:
+    """For a holdout of the latest rows. It is None unless columns plainly give their order."""
+    timing, timeline = _read(dataset, is_needed=True)
+    decide(TIME.findings(timing))
+    return timeline if timeline.fields and not HINTS_OF_TIME.findings(timing) else None
+
+
+def found_timeline(dataset: Dataset) -> Timeline | None:
+    """For a model that does not depend on time. It is None unless the time is beyond doubt."""
+    if dataset.roles.time is not None:
+        return read_timeline(dataset)
+    if not any(_may_tell_time(dataset, field) for field in _candidates(dataset.roles)):
         return None
     try:
-        timeline, is_sure = _read(dataset, settings, is_needed=False)
+        timing, timeline = _read(dataset, is_needed=False)
     except XlregError:
-        if settings.time:
-            raise
         return None
-    return timeline if is_sure or settings.time else None
+    is_sure = timing.index and timing.index.certainty == Certainty.SURE
+    is_doubted = not is_sure or TIME.findings(timing) or HINTS_OF_TIME.findings(timing)
+    return None if is_doubted else timeline
 
 
-def _read(dataset: Dataset, settings: Settings, is_needed: bool) -> tuple[Timeline, bool]:
-    table, rows = dataset.table, dataset.observations
+def _read(dataset: Dataset, is_needed: bool) -> tuple[Timing, Timeline]:
+    """The timeline holds only if the rules find nothing in the timing."""
+    roles, rows = dataset.roles, dataset.observations
     y = next(iter(dataset.columns.values()))
-    has_y = ~np.isnan(y.values[rows]) & ~np.isin(rows, dataset.excluded)
-    group = table.column(settings.group, "group") if settings.group else None
-    groups, group_names = _groups(table, group, rows, has_y, settings)
-    named = _time_columns(table, settings.time)
-    whole = {
-        in_rows(each, rows): each
-        for each in dict.fromkeys([*_others(table), *named])
-        if each is not group
-    }
-    clock = None
-    if named or not settings.time:
-        chosen = [part for part, field in whole.items() if field in named]
-        clock = find_clock(list(whole), chosen, groups, has_y & (groups >= 0), settings)
-    if is_needed and not (settings.time or clock):
-        check_row_order(list(whole), groups)
-    if not (settings.time or group) and (not clock.times.unit.has_year if clock else is_needed):
-        check_one_series(list(whole), has_seasons=clock is not None)
-    calendar: Calendar = RegularCalendar()
-    if clock:
-        calendar, periods = _periods(clock, table, rows, groups, has_y, list(whole))
-        if not named:
-            check_misplaced(clock, calendar, np.where(has_y, periods, np.nan), groups)
-    else:
-        periods = row_periods(groups)
+    has_y = ~np.isnan(y.values[rows]) & ~dataset.table.rows.excluded[rows]
+    groups, group_names = _groups(roles.group, rows)
+    wholes = dict.fromkeys([*_candidates(roles), *(roles.time or ())])
+    fields = {field.take(rows): field for field in wholes if field is not roles.group}
+    timing = _timing(dataset, fields, has_y, groups, is_needed)
+    index, periods = timing.index, timing.periods
 
-    def by_row(values: NDArray[Any], others: float) -> NDArray[Any]:
-        spread = np.full(dataset.size, others, values.dtype)
+    def by_row(values: NDArray[Any] | float, others: float) -> NDArray[Any]:
+        spread = np.full(dataset.size, others, np.result_type(values))
         spread[rows] = values
         return spread
 
-    timeline = Timeline(
-        fields=tuple(dict.fromkeys(whole[part] for part in clock.fields)) if clock else (),
-        calendar=calendar,
-        periods=by_row(np.where(groups < 0, np.nan, periods), np.nan),
+    unplaced = timing.repeated | (groups < 0)
+    return timing, Timeline(
+        fields=tuple(dict.fromkeys(fields[field] for field in index.fields)) if index else (),
+        calendar=timing.calendar,
+        periods=by_row(np.nan if periods is None else np.where(unplaced, np.nan, periods), np.nan),
         groups=by_row(np.maximum(groups, 0), 0),
-        group_field=group,
+        group_field=roles.group,
         group_names=group_names,
-        settings=settings,
-        dates=by_row(clock.times.counts, np.nan) if clock and clock.times.unit == DAYS else None,
+        is_chosen=roles.time is not None,
+        dates=by_row(index.times.counts, np.nan) if index and index.times.unit == DAYS else None,
     )
-    return timeline, clock is not None and clock.evidence == Evidence.SURE
 
 
-def _others(table: DataTable) -> list[Field]:
-    """Y's column may be among the X, for the sake of a lag. It is never the time."""
-    y = table.y
-    return [f for f in table.fields if f.strip.origin != y.strip.origin and f.name != y.name]
+def _timing(
+    dataset: Dataset, wholes: Mapping[Field, Field], has_y: Mask, groups: Indices, is_needed: bool
+) -> Timing:
+    """`wholes` has the table's own field for each that has only the observations."""
+    time, fields, placed = dataset.roles.time, list(wholes), has_y & (groups >= 0)
+    named = [field for field, whole in wholes.items() if whole in (time or ())]
+    candidates = time_indexes(fields, named, groups, placed) if named or time is None else []
+    if time is None:
+        index = found_index(candidates, fields, groups, placed)
+    else:
+        index = named_index(candidates, groups, placed)
+    calendar: Calendar = RegularCalendar()
+    periods: Floats | None = None
+    repeated = np.zeros(len(groups), bool)
+    if not index:
+        periods = row_periods(groups)
+    elif not (np.isnan(index.times.counts) & has_y).any():
+        calendar = calendar_for(index.times, has_y)
+        periods = calendar.periods(counts_in(calendar.unit, index.times))
+        ranked = np.argsort(~has_y, kind="stable")
+        repeated[ranked] = repeats(periods[ranked], groups[ranked])
+    return Timing(
+        dataset, fields, has_y, groups, candidates, index, calendar, periods, repeated, is_needed
+    )
+
+
+def _candidates(roles: Roles) -> list[Field]:
+    """Y is never the time."""
+    return [field for field in roles.table.fields if not roles.may_be_y(field)]
 
 
 def _may_tell_time(dataset: Dataset, field: Field) -> bool:
     """To judge by its first few cells."""
-    first = in_rows(field, dataset.observations[:SAMPLE])
-    numbers = first.in_rows(field.strip.numbers)
-    has_others = field.strip.is_dated or bool(np.isnan(numbers).any())
+    numbers = field.take(dataset.observations[:SAMPLE]).numbers
+    has_others = field.cells.is_dated or bool(np.isnan(numbers).any())
     return has_others or may_be_times(numbers) or may_be_parts(numbers)
 
 
-def _time_columns(table: DataTable, setting: str) -> list[Field]:
-    """One heading, or several, as in "Year, Quarter"."""
-    if not setting or folded(setting) == "rows":
-        return []
-    is_one = any(folded(each.name) == folded(setting) for each in table.fields)
-    names = [setting] if is_one else re.split(r"[,+]| and ", setting)
-    return [table.column(name.strip(), "time") for name in names]
-
-
-def _groups(
-    table: DataTable, group: Field | None, rows: Indices, has_y: Mask, settings: Settings
-) -> tuple[Indices, tuple[str, ...]]:
-    """-1 for a row that has no group."""
+def _groups(group: Field | None, rows: Indices) -> tuple[Indices, tuple[str, ...]]:
     if group is None:
         return np.zeros(len(rows), np.intp), ()
-    column = read_column(in_rows(group, rows), category=True, settings=settings)
-    if (lacking := np.isnan(column.values) & has_y).any():
-        raise _lacks(table, group.name, rows[lacking], [])
+    column = read_column(group.take(rows), as_levels=True)
     return np.nan_to_num(column.values, nan=-1).astype(np.intp), column.levels or ()
-
-
-def _periods(
-    clock: Clock,
-    table: DataTable,
-    rows: Indices,
-    groups: Indices,
-    has_y: Mask,
-    fields: Sequence[Field],
-) -> tuple[Calendar, Floats]:
-    if (lacking := np.isnan(clock.times.counts) & has_y).any():
-        raise _lacks(table, clock.name, rows[lacking], [ROW_ORDER])
-    calendar = calendar_for(clock.times, has_y)
-    periods = calendar.periods(counts_in(calendar.unit, clock.times))
-    # A row that is not fitted gives way to one of the same time that is.
-    ranked = np.argsort(~has_y, kind="stable")
-    repeated = np.zeros(len(rows), bool)
-    repeated[ranked] = repeats(periods[ranked], groups[ranked])
-    if not (repeated & has_y).any():
-        return calendar, np.where(repeated, np.nan, periods)
-    again = np.flatnonzero(repeated & has_y)
-    same = (periods == periods[again[0]]) & (groups == groups[again[0]]) & has_y
-    fitted = np.where(has_y, periods, np.nan)
-    apart = [each for each in fields if each not in clock.fields and tells_apart(each, fitted)]
-    answers = [] if groups.any() else group_answers(apart)
-    answers += [
-        Answer(f"{each.name} is the hour", "time", f"{clock.setting}, {each.name}")
-        for each in apart
-        if calendar.unit == DAYS and (times_of_day(each)[0] > 0.5).any()
-    ]
-    answers += [
-        Answer(f"{each.name} divides each year", "time", f"{clock.setting}, {each.name}")
-        for each in apart
-        if clock.times.unit.word == "year" and read_part(each)
-    ]
-    if len(again) <= 3:
-        answers.append(_leave_out(table, rows[again]))
-    raise Question(
-        f"{clock.name} has {calendar.labels(periods[again[:1]])[0]} more than once, in "
-        f"{table.name_rows(rows[same])}. Does the table hold several series, such as one for "
-        "each firm or store? If so, name the column that tells them apart as the group.",
-        [*answers[:4], ROW_ORDER],
-        table.row_numbers(rows[same]).tolist(),
-    )
-
-
-def _lacks(table: DataTable, name: str, rows: Indices, others: Sequence[Answer]) -> Question:
-    return Question(
-        f"There is no {name} that can be read in {table.name_rows(rows)}, so its place in time "
-        "is unknown. Correct the cell, or leave the row out.",
-        [_leave_out(table, rows), *others],
-        table.row_numbers(rows).tolist(),
-    )
-
-
-def _leave_out(table: DataTable, rows: Indices) -> Answer:
-    numbers = ", ".join(map(as_text, table.row_numbers(rows).tolist()))
-    return Answer(f"Leave out {table.name_rows(rows)}", "exclude", numbers)

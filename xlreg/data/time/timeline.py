@@ -1,16 +1,52 @@
-"""The period and the group of each of a table's rows."""
+"""The period and the group of each of a table's rows, and of each new case."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from xlreg.data.cells import Floats, Indices
-from xlreg.data.table import Field
-from xlreg.data.time.calendars import Calendar, ListedCalendar
-from xlreg.data.time.given import given_periods
-from xlreg.settings import Settings
+from xlreg.data.cells import Floats, Indices, as_text
+from xlreg.data.fields import Field
+from xlreg.data.table import may_be_period_code
+from xlreg.data.time.calendars import Calendar, ListedCalendar, RegularCalendar, counts_in
+from xlreg.data.time.index import (
+    are_years,
+    as_times,
+    dates_of,
+    is_date,
+    mondays_of,
+    numbers_of,
+    times_of_day,
+)
+from xlreg.data.time.labels import (
+    PART_READERS,
+    PERIOD_READERS,
+    numbered_periods,
+    read_labels,
+    texts_of,
+)
+from xlreg.data.time.units import (
+    DAYS,
+    FIRST_YEAR,
+    HALVES,
+    MONTHS,
+    NUMBERS,
+    QUARTERS,
+    YEARS,
+    Times,
+    Unit,
+    true_days,
+)
+from xlreg.data.value_rules import read_column
+from xlreg.data.values import TypedColumn
+from xlreg.errors import XlregError
+from xlreg.phrases import listed, quoted
+
+# Excel's last day, 31 December 9999.
+_LAST_SERIAL = 2_958_465
+# From groups and periods to the row of each, or to -1 where there is none.
+RowFinder = Callable[[Indices, Floats], Indices]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +64,8 @@ class Timeline:
     groups: Indices
     group_field: Field | None
     group_names: tuple[str, ...]
-    settings: Settings
+    # The user named the time columns, or said to take the rows in their own order.
+    is_chosen: bool
     dates: Floats | None = None
 
     @property
@@ -42,13 +79,14 @@ class Timeline:
         rows = np.flatnonzero(~np.isnan(self.periods))
         return rows[np.lexsort((self.periods[rows], self.groups[rows]))]
 
+    @cached_property
+    def rows_at(self) -> RowFinder:
+        return row_finder(self.groups, self.periods, self.order)
+
     def earlier(self, steps: int) -> Indices:
         """For each row, the row of its group that is so many periods before it, or else -1."""
         rows = np.full(len(self.periods), -1, np.intp)
-        periods = self.periods[self.order]
-        keys = self.groups[self.order] * (periods.max(initial=0) + abs(steps) + 1) + periods
-        places = np.minimum(np.searchsorted(keys, keys - steps), len(keys) - 1)
-        rows[self.order] = np.where(keys[places] == keys - steps, self.order[places], -1)
+        rows[self.order] = self.rows_at(self.groups[self.order], self.periods[self.order] - steps)
         return rows
 
     @property
@@ -82,14 +120,14 @@ class Timeline:
         the case before it. A year or a number may fall between two periods.
         """
         last = float(np.nanmax(self.periods)) if after is None else after
-        return given_periods(self.calendar, self.fields, given, last, self.settings)
+        return given_periods(self.calendar, self.fields, given, last)
 
     @property
     def sentence(self) -> str:
         """How time was read."""
         within = f" within each {self.group_field.name}" if self.group_field else ""
         if not self.fields:
-            why = "" if self.settings.time else "No column of dates or periods was found. "
+            why = "" if self.is_chosen else "No column of dates or periods was found. "
             return f"{why}The rows were taken to be in time order{within}, one period to a row."
         periods = np.unique(self.periods[self.order])
         first, last = self.labels(periods[[0, -1]])
@@ -110,3 +148,150 @@ class Timeline:
         if ((np.diff(self.order) < 0) & (np.diff(self.groups[self.order]) == 0)).any():
             sentences.append("The rows were taken in time order, not in the order of the sheet.")
         return " ".join(sentences)
+
+
+def row_finder(groups: Indices, periods: Floats, order: Indices) -> RowFinder:
+    """`order` has the rows by group and then by period, which is how complex numbers sort."""
+    keys = groups[order] + 1j * periods[order]
+
+    def rows_at(groups: Indices, periods: Floats) -> Indices:
+        wanted = groups + 1j * periods
+        places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        return np.where(keys[places] == wanted, order[places], -1)
+
+    return rows_at
+
+
+def period_values(column: TypedColumn, new: Field) -> Floats:
+    """New values for a column of periods, typed as labels or as the periods' numbers."""
+    assert column.calendar
+    values = numbers_of(new).copy()
+    labels = np.flatnonzero(~(values < FIRST_YEAR))
+    if len(labels):
+        given, last = {column.field: new.take(labels)}, float(np.nanmax(column.values))
+        values[labels] = given_periods(column.calendar, [column.field], given, last)
+    return values
+
+
+def date_values(typed: TypedColumn, fitted: Floats) -> Floats:
+    """New values for a column of dates. 20250101 is one, but a year or 20251399 is refused."""
+    days = typed.values.copy()
+    for case, number in enumerate(days.tolist()):
+        is_period = are_years(days[case : case + 1]) or may_be_period_code(number)
+        is_day = 0 <= number <= _LAST_SERIAL and not is_period
+        if is_day or np.isnan(number) or fitted.min() <= number <= fitted.max():
+            continue
+        times = as_times(days[case : case + 1])
+        if times.unit != DAYS or is_period:
+            raise XlregError(
+                f"{number:.15g} is no date, and {typed.field.name} holds dates. Write a whole "
+                "date, as in 2025-01-31."
+            )
+        days[case] = times.counts[0]
+    return days
+
+
+def given_periods(
+    calendar: Calendar,
+    fields: Sequence[Field],
+    given: Mapping[Field, Field],
+    after: float,
+) -> Floats:
+    """`given` has the new values for some of the time's `fields`."""
+    typed = [given.get(field) for field in fields]
+    columns = [new for new in typed if new]
+    filled = np.logical_or.reduce([new.filled() for new in columns])
+    whole = _whole_times(calendar.unit, fields[0], columns[0]) if len(columns) == 1 else None
+    if whole is not None and len(fields) > 1 and calendar.has_hours:
+        whole = None
+    if whole is not None:
+        periods = calendar.periods(whole)
+    elif not typed[-1] or (calendar.unit == DAYS and len(columns) < len(fields)):
+        raise XlregError(
+            f"A forecast needs {listed([field.name for field in fields])} to tell its period."
+        )
+    elif len(columns) == 1:
+        periods = _next_in_season(calendar, _places(calendar.unit, columns[0]), after)
+    elif calendar.has_hours:
+        days = _whole_times(DAYS, fields[0], columns[0]) if len(fields) == 2 else None
+        days = _joined(DAYS, columns[:-1]) if days is None else days
+        periods = calendar.periods(days + times_of_day(columns[-1])[0])
+    else:
+        periods = calendar.periods(_joined(calendar.unit, columns))
+    is_refused = np.isnan(periods) | ((periods % 1 != 0) & bool(calendar.season_names))
+    for case in np.flatnonzero(filled & is_refused).tolist():
+        cells = (new.value(case) for new in columns)
+        text = " ".join(as_text(cell) for cell in cells if cell is not None)
+        raise XlregError(
+            f"Forecast {case + 1} is for {quoted(text)}, which is no period of "
+            f"{' and '.join(field.name for field in fields)}. The data ends at "
+            f"{calendar.labels(np.array([after]))[0]}."
+        )
+    return periods
+
+
+def _whole_times(unit: Unit, known: Field, new: Field) -> Floats | None:
+    """None for values that need another column to complete them: a year alone, or a quarter."""
+    texts, numbers = texts_of(new), numbers_of(new)
+    if unit == NUMBERS and (numbered := numbered_periods(texts)) is not None:
+        numbers = np.where(np.isnan(numbered), numbers, numbered)
+    has_numbers = not np.isnan(numbers).all()
+    is_year = unit.word == "year" and has_numbers and np.nanmax(numbers) < 3000
+    if unit == NUMBERS or is_year:
+        return numbers
+    times = read_labels(texts, [each for each in PERIOD_READERS if _is_within(each[0], unit)])
+    if not times and any(is_date(text) for text in texts if text):
+        times = Times(DAYS, true_days(read_column(new.like(known), [known]).values))
+    elif not times and has_numbers:
+        times = as_times(numbers, unit)
+    if times and _is_within(times.unit, unit):
+        return counts_in(unit, times)
+    return None if unit.parts else np.full(len(numbers), np.nan)
+
+
+def _is_within(given: Unit, unit: Unit) -> bool:
+    """Whether a time in the one unit settles a period in the other."""
+    if given == DAYS:
+        return unit in (DAYS, MONTHS, QUARTERS, HALVES, YEARS)
+    if given == MONTHS:
+        return unit in (MONTHS, QUARTERS, HALVES, YEARS)
+    return unit.has_year and given.word == unit.word
+
+
+def _places(unit: Unit, new: Field) -> Floats:
+    """Each typed quarter's or month's place in its year, from 0."""
+    numbers = numbers_of(new)
+    places = np.where(np.isin(numbers, np.arange(unit.per_year) + 1), numbers - 1, np.nan)
+    readers = [each for each in PART_READERS if each[0].word == unit.word]
+    if named := read_labels(texts_of(new), readers, share=0):
+        by_name = {name: place for place, name in enumerate(unit.parts)}
+        for case in np.flatnonzero(~np.isnan(named.counts)).tolist():
+            places[case] = by_name.get(named.unit.part_name(named.counts[case]), np.nan)
+    return np.asarray((places - unit.first) % unit.per_year)
+
+
+def _next_in_season(calendar: Calendar, places: Floats, after: float) -> Floats:
+    periods = np.full(len(places), np.nan)
+    if not isinstance(calendar, RegularCalendar):
+        return periods
+    size = calendar.unit.per_year
+    count = float(calendar.counts(np.array(after)))
+    for case in np.flatnonzero(~np.isnan(places)).tolist():
+        count += 1 + (places[case] - count - 1) % size
+        periods[case] = calendar.periods(np.array(count))
+    return periods
+
+
+def _joined(unit: Unit, columns: Sequence[Field]) -> Floats:
+    labelled = read_labels(texts_of(columns[0]), [r for r in PERIOD_READERS if r[0].word == "year"])
+    years = labelled.counts if labelled else numbers_of(columns[0])
+    # As in the data, a year may be typed only beside its first quarter.
+    years = years[np.maximum.accumulate(np.where(np.isnan(years), 0, np.arange(len(years))))]
+    years = np.where(years % 1 == 0, years, np.nan)
+    if unit != DAYS:
+        return years * unit.per_year + _places(unit, columns[1])
+    if len(columns) == 2:
+        dates = mondays_of(years, numbers_of(columns[1]))
+    else:
+        dates = dates_of(years, _places(MONTHS, columns[1]) + 1, numbers_of(columns[2]))
+    return dates.counts if dates else np.full(len(years), np.nan)

@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from xlreg import api
-from xlreg.catalogue.options import Option
-from xlreg.catalogue.reports import Report
+from xlreg.api import REPORTS, Option, Report
 from xlreg.errors import XlregError
 from xlreg.hosts import disk
 from xlreg.hosts.cli.progress_bar import progress_bar
 from xlreg.hosts.cli.terminal import show
-from xlreg.render.text import printable, sheet_text
-from xlreg.tools import REPORTS
+from xlreg.phrases import printable
 
 
 def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
@@ -46,7 +44,7 @@ def _add_flags(parser: argparse.ArgumentParser, report: Report) -> None:
 
 def _flag(option: Option[Any]) -> dict[str, Any]:
     kinds: dict[str, dict[str, Any]] = {
-        "tick": {"action": "store_true"},
+        "tick": {"action": "store_true", "default": None},
         "three-way tick": {"action": argparse.BooleanOptionalAction},
         "number": {"metavar": "NUMBER"},
         "texts": {"action": "append", "metavar": "TEXT"},
@@ -65,22 +63,26 @@ def _templates(arguments: argparse.Namespace) -> int:
 
 def _run(report: Report, arguments: argparse.Namespace) -> int:
     path, output = arguments.file, arguments.output
-    entries = {option.name: getattr(arguments, option.name) for option in report.options}
-    if arguments.all:
-        entries |= {option.name: True for option in report.sections}
     if output:
         disk.output_place(output, path, arguments.overwrite)
     elif arguments.overwrite:
         raise XlregError("--overwrite goes with -o, which names the workbook to write.")
     with progress_bar():
-        y, x = arguments.y, arguments.x or ()
-        sheet = api.report_from_file(
-            report.command, disk.read_file(path), y, x, entries, arguments.sheet
-        )
+        document = api.run_report(spec_of(report, arguments), disk.read_file(path))
         if output:
-            disk.save_report(output, api.workbook_bytes([sheet]), path, arguments.overwrite)
-    show(sheet_text(sheet) + (f"\n{_wrote(output)}" if output else ""))
+            workbook = api.workbook_bytes([api.lay_out(document)])
+            disk.save_report(output, workbook, path, arguments.overwrite)
+    show(api.report_text(document) + (f"\n{_wrote(output)}" if output else ""))
     return 0
+
+
+def spec_of(report: Report, arguments: argparse.Namespace) -> api.Spec:
+    flags = {option.name: getattr(arguments, option.name) for option in report.options}
+    if arguments.all:
+        flags |= {option.name: True for option in report.sections}
+    options = {name: entry for name, entry in flags.items() if entry is not None}
+    spec = api.Spec(tool=report.command, y=arguments.y, x=arguments.x or [], options=options)
+    return spec if arguments.sheet is None else spec | {"sheet": arguments.sheet}
 
 
 def _wrote(path: Path) -> str:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from xlreg.errors import Answer, Question, XlregError
+from xlreg.phrases import printable
 
 # What sh, cmd or PowerShell would still act on between double quotes.
 _ACTIVE_IN_QUOTES = re.compile(r'["$`\\!“”]|%.*%')
@@ -31,8 +32,6 @@ def show(text: str = "") -> None:
 
 def complain(problem: Exception | str) -> None:
     """One line on the error output, and below a question one for each answer."""
-    from xlreg.render.text import printable
-
     lines = [f"xlreg: {problem}"]
     if isinstance(problem, Question):
         width = max((len(each.label) for each in problem.answers), default=0) + 1
@@ -46,7 +45,7 @@ def complain(problem: Exception | str) -> None:
 
 def _as_flag(answer: Answer) -> str:
     """The answer as it can be pasted at the end of the command."""
-    from xlreg.catalogue.options import SETTINGS
+    from xlreg.api import SETTINGS
 
     option, value = SETTINGS.get(answer.setting), answer.value
     if option and option.kind.endswith("tick"):

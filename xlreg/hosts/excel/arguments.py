@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from xlreg.catalogue.functions import CellFunction
-from xlreg.data.cells import Area
+from xlreg.api import Area, CellFunction
 from xlreg.errors import XlregError
 
 # From 0 January 1900 to 1 January 1904, as Excel counts.
@@ -34,6 +33,11 @@ def argument(sent: Any, own_serials: bool = False) -> Any:
             return _rows(values)
         case _:
             return sent
+
+
+def addresses(areas: Area | list[Area] | None) -> list[str]:
+    """Those of a range, as `argument` gives it."""
+    return [area.address for area in ([areas] if isinstance(areas, Area) else areas or ())]
 
 
 def _area(sent: Sequence[Any], own_serials: bool) -> Area:

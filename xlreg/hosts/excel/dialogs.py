@@ -3,11 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from xlreg.catalogue.options import SETTINGS, Option
-from xlreg.catalogue.reports import Report
+from xlreg.api import REPORTS, SETTINGS, Option, Report
 from xlreg.hosts.excel import fields
 from xlreg.hosts.excel.controls import GAP, TABS, Control, Dialog, Setting, bottom, identifier
-from xlreg.tools import REPORTS
 
 # How many answers to a question get a button.
 ANSWERS = 6

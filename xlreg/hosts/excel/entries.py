@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from xlreg.catalogue.options import Entries, Option
+from xlreg.api import REPORTS, Entries, Option
 from xlreg.errors import Question
-from xlreg.tools import REPORTS
 
 
 def given_entries(command: str, fields: Sequence[Any]) -> Entries:

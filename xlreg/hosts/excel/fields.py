@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from xlreg.catalogue.options import Option
-from xlreg.catalogue.reports import Report
+from xlreg.api import Option, Report
 from xlreg.hosts.excel.controls import CHARACTER, GAP, LINE, ROW, Control, Setting, bottom
 
 # The room for fields, in a frame or on a page.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import cast
 
-from xlreg.templates.textbook import CATERING
+from xlreg.api import textbook
 
-X, Y = (cast(Sequence[float], CATERING[name]) for name in ("Number", "Drink Costs"))
+X, Y = (cast(Sequence[float], textbook.CATERING[name]) for name in ("Number", "Drink Costs"))
 PRINTED_F = 81.073
 PRINTED_T = 9.004

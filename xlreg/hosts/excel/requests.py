@@ -34,9 +34,8 @@ def answer(request: Sequence[Any]) -> Reply:
 def _cell(name: str, arguments: Sequence[Any]) -> Reply:
     from xlreg import api
     from xlreg.hosts.excel.arguments import cell_arguments
-    from xlreg.tools import FUNCTIONS
 
-    result = api.run_function(name, cell_arguments(FUNCTIONS[name], arguments))
+    result = api.run_function(name, cell_arguments(api.FUNCTIONS[name], arguments))
     if not isinstance(result, list):
         return ["value", _item(result)]
     cells = [_item(cell) for row in result for cell in row]
@@ -60,14 +59,15 @@ def _shortened(item: float | int | str) -> float | int | str:
 def _report(command: str, y: Any, x: Any, around: Any, source: str, entries: Any) -> Reply:
     """`entries` has each option's name and then its entry."""
     from xlreg import api
-    from xlreg.hosts.excel.arguments import argument
+    from xlreg.hosts.excel.arguments import addresses, argument
     from xlreg.hosts.excel.entries import given_entries, question_reply
     from xlreg.hosts.excel.temporary import temporary_folder
 
     given = given_entries(command, entries)
-    y, x, around = (argument(each) or None for each in (y, x, around))
+    y, x, around = (argument(sent) or None for sent in (y, x, around))
+    spec = api.Spec(tool=command, y=",".join(addresses(y)), x=addresses(x), options=given)
     try:
-        sheet = api.report_from_ranges(command, y, x, given, source, around)
+        sheet = api.lay_out(api.run_report(spec, api.Ranges(y, x, around, source)))
     except Question as question:
         return question_reply(command, question, given)
     with temporary_folder() as folder:

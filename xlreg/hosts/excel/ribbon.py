@@ -3,9 +3,9 @@
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from xlreg.api import REPORTS
 from xlreg.hosts.excel.controls import identifier
 from xlreg.hosts.excel.dialogs import form_name
-from xlreg.tools import REPORTS
 
 _NAMESPACE = "http://schemas.microsoft.com/office/2006/01/customui"
 

@@ -4,7 +4,7 @@ import re
 from importlib.resources import files
 
 from xlreg import __version__, limits
-from xlreg.catalogue.functions import CellFunction
+from xlreg.api import FUNCTIONS, REPORTS, CellFunction
 from xlreg.hosts.excel import figure, ribbon
 from xlreg.hosts.excel.controls import Control, Dialog, Setting
 from xlreg.hosts.excel.diagnosis import USE_THE_PAGE
@@ -13,7 +13,6 @@ from xlreg.hosts.excel.fields import needs_x
 from xlreg.hosts.excel.literals import vba_text
 from xlreg.hosts.excel.mac import ELSEWHERE
 from xlreg.hosts.excel.runtime import SCRIPT_FILE, Runtime, library_file
-from xlreg.tools import FUNCTIONS, REPORTS
 
 _FOLDER = files("xlreg.hosts.excel") / "vba"
 

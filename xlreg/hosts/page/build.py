@@ -5,10 +5,10 @@ import hashlib
 import json
 from pathlib import Path
 
+from xlreg.api import colour_styles
 from xlreg.hosts.page import form, shell
 from xlreg.hosts.page.toolchain import compiled_package, gzipped, toolchain
-from xlreg.render.html.markup import Html, joined, tag
-from xlreg.render.html.report import colour_styles
+from xlreg.markup import Html, joined, tag
 
 _ICON = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E"

@@ -2,7 +2,7 @@
 
 import json
 
-from xlreg.render.html.markup import Content, Html, tag
+from xlreg.markup import Content, Html, tag
 
 
 def action(do: str, **details: object) -> str:

@@ -2,24 +2,19 @@
 
 from collections.abc import Sequence
 
-from xlreg.catalogue.options import SETTINGS
-from xlreg.errors import XlregError
+from xlreg.api import ALL_ROWS, REPORTS, SETTINGS
 from xlreg.hosts.page.examples import Example
 from xlreg.hosts.page.fields import NAMES, TERMS, TICKED, Choices, Fields, first_fields
-from xlreg.settings import ALL_ROWS
-from xlreg.tools import REPORTS
 
 _EXCLUDE, _KEEP = SETTINGS["exclude"], SETTINGS["keep"]
 
 
 def answered(choices: Choices, setting: str, value: str) -> Fields:
-    option = next((each for each in choices.report.options if each.name == setting), None)
-    if option is None:
-        raise XlregError(f"{choices.report.title} has no such setting. Choose another report.")
+    option = choices.report.option(setting)
     name = NAMES[option]
     entry = choices.text(name)
     if option is TERMS:
-        return {name: [f"{entry}{', ' * bool(choices.more_terms)}{value}"]}
+        return {name: [f"{entry}, {value}" if choices.has_more_terms else entry + value]}
     if option.kind.endswith("tick"):
         is_on = option.read(value)
         return {name: [TICKED] if is_on else [] if option.kind == "tick" else ["FALSE"]}
@@ -31,8 +26,9 @@ def answered(choices: Choices, setting: str, value: str) -> Fields:
 
 def without_row(choices: Choices, row: int, setting: str = _EXCLUDE.name) -> Fields:
     """Takes the row out of a list of rows, splitting a run that has it."""
-    runs: Sequence[range] = SETTINGS[setting].read(choices.text(setting))
-    if runs == ALL_ROWS or not any(row in run for run in runs):
+    named = SETTINGS[setting].read(choices.text(setting))
+    runs: Sequence[range] = [run.numbers for run in named]
+    if named == ALL_ROWS or not any(row in run for run in runs):
         return {}
     halves = [
         (range(r.start, min(r.stop, row)), range(max(r.start, row + 1), r.stop)) for r in runs

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from xlreg.api import public, textbook
 from xlreg.hosts.page.fields import TICKED
-from xlreg.templates import public, textbook
 
 _CHAPTER_9 = "From chapter 9 of a BUS 308 statistics text."
 _CHAPTER_4 = "From chapter 4 of Render, Stair and Hanna, Quantitative Analysis for Management."

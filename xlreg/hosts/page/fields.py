@@ -4,15 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from xlreg.catalogue.options import SETTINGS, Option
-from xlreg.catalogue.reports import Report
-from xlreg.tools import REPORTS
-from xlreg.tools.live import LIVE
+from xlreg.api import REPORTS, SETTINGS, Entry, Option, Report, Spec
 
 # As a browser sends a form: the texts under each name. A box that is not ticked has none.
 Fields = dict[str, list[str]]
 TICKED = "TRUE"
-TERMS = SETTINGS["terms"]
+TERMS, LIVE = SETTINGS["terms"], REPORTS["report"].option("live")
 
 
 def _names() -> dict[Option[Any], str]:
@@ -83,18 +80,20 @@ class Choices:
 
     @property
     def more_terms(self) -> str:
-        return self.given.get(TERMS, "").rpartition("~")[2].strip()
+        return self.given.get(TERMS, "")
 
-    @property
-    def entries(self) -> dict[str, object]:
-        """The terms add to the ticked X, so of them only what stands before a ~ is an entry."""
-        entries: dict[str, object] = {
+    def spec(self, live: bool = False) -> Spec:
+        """The field More terms adds to the ticked X, so it is one more X."""
+        options: dict[str, Entry] = {
             option.name: text.splitlines() if option.kind == "texts" else text
             for option, text in self.given.items()
+            if option is not TERMS
         }
-        if TERMS in self.given:
-            entries[TERMS.name] = "".join(self.given[TERMS].rpartition("~")[:2])
-        return entries
+        if live:
+            options[LIVE.name] = True
+        x = list(filter(None, [*self.x, self.more_terms]))
+        spec = Spec(tool=self.report.command, y=self.y, x=x, options=options)
+        return spec | {"sheet": self.sheet} if self.sheet else spec
 
     def among(self, columns: Collection[str]) -> "Choices":
         """Without a Y or an X that the data no longer has, as after a change of Labels."""
@@ -102,5 +101,10 @@ class Choices:
         return Choices({**self.fields, **kept})
 
     @property
+    def has_more_terms(self) -> bool:
+        """Not so where the field only gives a function of Y, as in LN(Y) ~."""
+        return bool(self.more_terms) and not self.more_terms.endswith("~")
+
+    @property
     def is_complete(self) -> bool:
-        return bool(self.y and (self.x or self.more_terms or not self.takes_x))
+        return bool(self.y and (self.x or self.has_more_terms or not self.takes_x))

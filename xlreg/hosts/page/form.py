@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from xlreg.catalogue.options import SETTINGS, Option
+from xlreg.api import REPORTS, SETTINGS, Option
 from xlreg.hosts.page.fields import NAMES, TERMS, TICKED, Choices, first_texts
-from xlreg.render.html.markup import Content, Html, joined, tag
-from xlreg.tools import REPORTS
+from xlreg.markup import Content, Html, joined, tag
 
 _MORE_TERMS = "More terms", "Added to the ticked X. For the log of Y, start with LN(Y) ~"
 _IN_VIEW = 2

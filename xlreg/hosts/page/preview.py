@@ -4,14 +4,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
-from xlreg.data.cells import Indices
+from xlreg.api import AS_ASKED, Document, TableView
 from xlreg.errors import Question
 from xlreg.hosts.page.controls import action, button, notice
-from xlreg.hosts.page.source import MIXED, NUMBER, Source
+from xlreg.markup import Content, Html, joined, tag
 from xlreg.phrases import counted
-from xlreg.render.display import look, shown
-from xlreg.render.html.markup import Content, Html, joined, tag
 
 _FIRST_ROWS, _LAST_ROWS, _MOST_LEFT_OUT, _MOST_ASKED, _MOST_COLUMNS = 60, 5, 60, 8, 60
 
@@ -23,31 +22,38 @@ class LeftOut:
     Those that the user `excluded` can be put back, and those that were `set_aside` can be kept.
     """
 
-    reasons: Mapping[str, Indices] = field(default_factory=dict)
+    reasons: Mapping[str, NDArray[np.intp]] = field(default_factory=dict)
     excluded: Collection[int] = ()
     set_aside: Collection[int] = ()
 
     @property
-    def rows(self) -> Indices:
+    def rows(self) -> NDArray[np.intp]:
         return np.unique(np.concatenate([np.arange(0), *self.reasons.values()]))
 
 
-def extent(source: Source, left_out: LeftOut) -> Html:
-    table, count = source.table, len(left_out.rows)
-    size = f"{counted(table.size, 'row')}, {counted(len(table.x), 'column')}"
-    more = f"; the first {_MOST_COLUMNS} are shown" * (len(table.x) > _MOST_COLUMNS)
+def left_out_of(view: TableView, document: Document | None) -> LeftOut:
+    """Until there is a report, only the rows that the user has named."""
+    if document and document.rows:
+        return LeftOut(document.rows.left_out, view.excluded, document.rows.set_aside)
+    return LeftOut({AS_ASKED: view.excluded}, view.excluded)
+
+
+def extent(view: TableView, left_out: LeftOut) -> Html:
+    count = len(left_out.rows)
+    size = f"{counted(len(view), 'row')}, {counted(len(view.columns), 'column')}"
+    more = f"; the first {_MOST_COLUMNS} are shown" * (len(view.columns) > _MOST_COLUMNS)
     gone = f". {counted(count, 'row')} left out" * bool(count)
     return joined(
-        [source.file.name.removesuffix(".tsv"), tag("span", size + more + gone, class_="quiet")]
+        [view.file.name.removesuffix(".tsv"), tag("span", size + more + gone, class_="quiet")]
     )
 
 
-def preview(source: Source, left_out: LeftOut) -> Html:
+def preview(view: TableView, left_out: LeftOut) -> Html:
     """Its first and last rows, and those that are left out."""
-    every = range(source.table.size)
-    out = _places(source, left_out.rows[:_MOST_LEFT_OUT])
+    every = range(len(view))
+    out = _places(view, left_out.rows[:_MOST_LEFT_OUT])
     places = sorted({*every[:_FIRST_ROWS], *every[-_LAST_ROWS:], *out})
-    numbers = source.row_numbers[places]
+    numbers = view.row_numbers[places]
     reasons = {
         number: reason
         for reason, rows in left_out.reasons.items()
@@ -62,7 +68,7 @@ def preview(source: Source, left_out: LeftOut) -> Html:
         )
 
     return _table(
-        source, {at: ending(n) for at, n in zip(places, numbers.tolist(), strict=True)}, tag("td")
+        view, {at: ending(n) for at, n in zip(places, numbers.tolist(), strict=True)}, tag("td")
     )
 
 
@@ -80,41 +86,41 @@ def _row_button(number: int, reason: str | None, left_out: LeftOut) -> Html | No
     )
 
 
-def question_card(question: Question, source: Source | None) -> Html:
+def question_card(question: Question, view: TableView | None) -> Html:
     answers = (
         button(each.label, action("answer", setting=each.setting, value=each.value))
         for each in question.answers
     )
-    rows = _asked_rows(question, source) if source else None
+    rows = _asked_rows(question, view) if view else None
     content = tag("p", str(question)), rows, tag("div", answers, class_="answers")
     return notice("A question about your data", content, level="question")
 
 
-def _asked_rows(question: Question, source: Source) -> Html | None:
+def _asked_rows(question: Question, view: TableView) -> Html | None:
     """With the rows around them, or the first rows if it is about none in particular."""
-    asked = _places(source, question.rows[:_MOST_ASKED])
+    asked = _places(view, question.rows[:_MOST_ASKED])
     near = {at + step for at in asked or [2] for step in (-2, -1, 0, 1)}
-    places = sorted(at for at in near if 0 <= at < source.table.size)
-    table = _table(source, {at: ("caution" if at in asked else None, None) for at in places})
+    places = sorted(at for at in near if 0 <= at < len(view))
+    table = _table(view, {at: ("caution" if at in asked else None, None) for at in places})
     return tag("div", table, class_="scroll", role="group", aria_label="The rows", tabindex=0)
 
 
-def _places(source: Source, numbers: Iterable[int]) -> list[int]:
-    places: list[int] = np.flatnonzero(np.isin(source.row_numbers, list(numbers))).tolist()
+def _places(view: TableView, numbers: Iterable[int]) -> list[int]:
+    places: list[int] = np.flatnonzero(np.isin(view.row_numbers, list(numbers))).tolist()
     return places
 
 
 def _table(
-    source: Source, rows: Mapping[int, tuple[str | None, Content]], last: Content = None
+    view: TableView, rows: Mapping[int, tuple[str | None, Content]], last: Content = None
 ) -> Html:
     """`rows` has the class and the last cell of each row that is shown, by its place."""
-    columns = source.columns[:_MOST_COLUMNS]
-    sides = [None if column.kind in (NUMBER, MIXED) else "text" for column in columns]
+    columns = view.columns[:_MOST_COLUMNS]
+    sides = [None if column.kind in ("number", "mixed") else "text" for column in columns]
     headings = (
         tag("th", column.name, tag("span", column.kind, class_="quiet"), scope="col", class_=side)
         for column, side in zip(columns, sides, strict=True)
     )
-    head = tag("tr", tag("th", source.table.row_word.capitalize(), scope="col"), headings, last)
+    head = tag("tr", tag("th", view.row_word.capitalize(), scope="col"), headings, last)
 
     def lines() -> Iterator[Html]:
         for before, (at, (style, ending)) in zip(
@@ -123,10 +129,9 @@ def _table(
             if at > before + 1:
                 skipped = f"{counted(at - before - 1, 'row')} not shown"
                 yield tag("tr", tag("td", skipped, colspan=len(columns) + 2, class_="text gap"))
-            values = [(column.value(at), column.format) for column in columns]
-            texts = [shown(value, look(value, kind)) for value, kind in values]
+            texts = [column.text(at) for column in columns]
             cells = (tag("td", text, class_=side) for text, side in zip(texts, sides, strict=True))
-            number = tag("th", str(source.row_numbers[at]), scope="row")
+            number = tag("th", view.row_label(int(view.row_numbers[at])), scope="row")
             yield tag("tr", number, cells, ending, class_=style)
 
     return tag("table", tag("thead", head), tag("tbody", lines()), class_="rows")

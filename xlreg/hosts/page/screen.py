@@ -1,20 +1,18 @@
 """All that the page shows for a file and the fields, as the HTML of its regions."""
 
+import json
 import traceback
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-from xlreg.data.files.file import DataFile
-from xlreg.data.files.reading import sheet_names
+from xlreg import api
+from xlreg.api import DataFile, Document, Table
 from xlreg.errors import Question, XlregError
-from xlreg.hosts.page import capacity, fitting, history, pickers, preview
+from xlreg.hosts.page import capacity, history, pickers, preview
 from xlreg.hosts.page.controls import action, button, notice
-from xlreg.hosts.page.doubled import doubled_notice
 from xlreg.hosts.page.fields import Choices
 from xlreg.hosts.page.form import given_summaries
-from xlreg.hosts.page.source import Source, read_source
-from xlreg.render.html.markup import Html, joined, tag
-from xlreg.render.html.report import contents_html, report_html, tables_of
-from xlreg.sheet import Sheet, Table
+from xlreg.markup import Html, joined, tag
 
 Regions = dict[str, str]
 
@@ -30,53 +28,60 @@ class Memory:
     chapters: list[str] = field(default_factory=list)
 
 
-def source_of(file: DataFile, choices: Choices) -> Source:
-    settings, _ = choices.report.read(choices.entries)
-    return read_source(file, choices.sheet, settings)
+def report_of(file: DataFile, choices: Choices, live: bool = False) -> Document:
+    """The last one is kept, for a copy of one of its tables or for its workbook."""
+    return _run(file, json.dumps(choices.spec(live)))
+
+
+@lru_cache(maxsize=1)
+def _run(file: DataFile, spec: str) -> Document:
+    return api.run_report(json.loads(spec), file)
 
 
 def screen(file: DataFile, choices: Choices, memory: Memory) -> Regions:
     """A report that is shown joins the memory's models."""
-    regions: Regions = {"source": pickers.sheet_picker(sheet_names(file)), "contents": ""}
-    source = None
+    regions: Regions = {"source": pickers.sheet_picker(api.sheet_names(file)), "contents": ""}
+    view = document = None
     try:
-        settings, _ = choices.report.read(choices.entries)
-        source = source_of(file, choices)
-        choices = choices.among([column.reference for column in source.columns])
-        regions["columns"] = pickers.column_pickers(source.columns, choices)
-        regions["suggestions"] = pickers.suggestions(source.columns, choices)
-        left_out = fitting.left_out(source, choices, settings)
+        view = api.view_table(file, choices.spec())
+        choices = choices.among([column.reference for column in view.columns])
         regions |= {
-            "notice": doubled_notice(source, choices),
-            "extent": preview.extent(source, left_out),
-            "preview": preview.preview(source, left_out),
+            "columns": pickers.column_pickers(view, choices),
+            "suggestions": pickers.suggestions(view.columns, choices),
+            "notice": pickers.doubled_notice(view, choices),
             "credit": tag("p", memory.credit, class_="quiet") if memory.credit else "",
         }
         if choices.is_complete:
-            sheet = fitting.report_of(source, choices)
-            regions |= {"report": _report(sheet), "contents": contents_html(sheet)}
-            memory.models = history.with_model(memory.models, choices, sheet)
-            memory.chapters = [chapter.title for chapter in sheet.chapters]
+            document = report_of(file, choices)
+            regions |= {"report": _report(document), "contents": api.contents_html(document)}
+            memory.models = history.with_model(memory.models, choices, view, document)
+            memory.chapters = [chapter.title for chapter in document.chapters]
         else:
             regions["report"] = _prompt(choices)
     except Question as question:
-        regions["report"] = preview.question_card(question, source)
+        regions["report"] = preview.question_card(question, view)
     except Exception as error:
         regions["report"] = refusal("There is no report yet", error)
+    if "columns" in regions and view:
+        left_out = preview.left_out_of(view, document)
+        regions |= {
+            "extent": preview.extent(view, left_out),
+            "preview": preview.preview(view, left_out),
+        }
     regions["history"] = history.history_card(memory.models, bool(regions["contents"]))
     if regions["history"] and regions["contents"]:
         regions["contents"] += tag("a", history.TITLE, href="#history")
     return regions | given_summaries(choices)
 
 
-def _report(sheet: Sheet) -> Html:
-    places = {table: at for at, table in enumerate(tables_of(sheet))}
+def _report(document: Document) -> Html:
+    places = {table: at for at, table in enumerate(document.tables)}
 
     def copier(table: Table, name: str) -> Html:
         does = action("copy", table=places[table])
         return button("Copy", does, class_="link", aria_label=f"Copy {name}")
 
-    return report_html(sheet, copier)
+    return api.report_html(document, copier)
 
 
 def _prompt(choices: Choices) -> Html:

@@ -9,17 +9,13 @@ from typing import Any
 import numpy as np
 
 from xlreg import api, limits
-from xlreg.data.files.file import DataFile
+from xlreg.api import DataFile, anchor, table_text
 from xlreg.errors import Question, XlregError
-from xlreg.hosts.page import capacity, edits, fitting, form
+from xlreg.hosts.page import capacity, edits, form
 from xlreg.hosts.page.examples import EXAMPLES
 from xlreg.hosts.page.fields import Choices, Fields
-from xlreg.hosts.page.screen import Memory, Regions, refusal, screen, source_of
-from xlreg.hosts.page.source import data_sheet, read_source
+from xlreg.hosts.page.screen import Memory, Regions, refusal, report_of, screen
 from xlreg.progress import Watcher, announce, watching
-from xlreg.render.html.report import anchor, tables_of
-from xlreg.render.html.tables import table_text
-from xlreg.settings import Settings
 
 _FAILURES = {
     "open": "That data could not be opened",
@@ -76,8 +72,7 @@ class Session:
                 elif action["do"] == "download":
                     workbook = _download(self.file, choices, action["live"], reply)
                 elif action["do"] == "copy":
-                    sheet = fitting.report_of(source_of(self.file, choices), choices)
-                    table = tables_of(sheet)[action["table"]]
+                    table = report_of(self.file, choices).tables[action["table"]]
                     reply.copy = table_text(table, request["decimal_mark"])
                     reply.said = (
                         "Copied, with all its digits. Paste it into Excel or Google Sheets."
@@ -101,8 +96,8 @@ class Session:
 
 def _turn_to(file: DataFile, sheet: str, reply: Reply) -> None:
     try:
-        source = read_source(file, sheet, Settings())
-        sheet, headings = source.sheet, [each.name for each in source.table.x]
+        view = api.view_table(file, api.Spec(tool="report", sheet=sheet))
+        sheet, headings = view.sheet, [column.name for column in view.columns]
     except XlregError as error:
         if not sheet and not isinstance(error, Question):
             raise
@@ -134,9 +129,9 @@ def _show(file: DataFile, choices: Choices, action: dict[str, Any], reply: Reply
 
 
 def _download(file: DataFile, choices: Choices, live: bool, reply: Reply) -> bytes:
-    source = source_of(file, choices)
-    report = fitting.report_of(source, choices, live)
+    report = report_of(file, choices, live)
     announce("Writing the workbook")
-    workbook = api.workbook_bytes([report, data_sheet(source)])
+    data = api.view_table(file, choices.spec()).data_sheet()
+    workbook = api.workbook_bytes([api.lay_out(report), data])
     reply.download = f"{PurePath(file.name).stem} - {report.name}{' (live)' * live}.xlsx"
     return workbook

@@ -4,13 +4,12 @@ import json
 from collections.abc import Iterator
 
 from xlreg import __version__
-from xlreg.data.files.reading import TEXT_FILES, WORKBOOKS
+from xlreg.api import REPORTS, TEXT_FILES, WORKBOOKS
 from xlreg.hosts.page import capacity, form
 from xlreg.hosts.page.controls import action, button, notice
 from xlreg.hosts.page.examples import EXAMPLES
-from xlreg.render.html.markup import Content, Html, joined, tag
-from xlreg.tools import REPORTS
-from xlreg.tools.live import LIVE
+from xlreg.hosts.page.fields import LIVE
+from xlreg.markup import Content, Html, joined, tag
 
 _PASTED = "Pasted cells.tsv"
 _KEPT = "Your data and settings are kept."

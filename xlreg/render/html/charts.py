@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlreg.extended import Floats
+from xlreg.markup import Html, tag
 from xlreg.render import axes, colours
 from xlreg.render.display import looks, shown
-from xlreg.render.html.markup import Html, tag
 from xlreg.sheet import Chart, Column, Series
 
 _MOST_BAR_LABELS = 8

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
+from xlreg.markup import Content, Html, joined, tag
 from xlreg.phrases import capitalized
 from xlreg.render import colours
 from xlreg.render.html.charts import chart_html
-from xlreg.render.html.markup import Content, Html, joined, tag
 from xlreg.render.html.tables import table_html
-from xlreg.sheet import Block, Chapter, Chart, Flag, Overview, Sheet, Table, Text
+from xlreg.sheet import Block, Chapter, Chart, Document, Flag, Overview, Table, Text
 
 # The controls that stand beside a table, given the table and its name.
 Tools = Callable[[Table, str], Content]
@@ -17,17 +17,17 @@ Tools = Callable[[Table, str], Content]
 _STATISTICS_WIDTH, _ANOVA_WIDTH = 2, 6
 
 
-def report_html(sheet: Sheet, tools: Tools = lambda table, name: None) -> Html:
+def report_html(document: Document, tools: Tools = lambda table, name: None) -> Html:
     return joined(
-        _chapter(chapter, at, Overview() if at else sheet.overview, tools)
-        for at, chapter in enumerate(sheet.chapters)
+        _chapter(chapter, at, Overview() if at else document.overview, tools)
+        for at, chapter in enumerate(document.chapters)
     )
 
 
-def contents_html(sheet: Sheet) -> Html:
+def contents_html(document: Document) -> Html:
     return joined(
         tag("a", _in_sentence_case(chapter.title), href=f"#{anchor(at)}")
-        for at, chapter in enumerate(sheet.chapters)
+        for at, chapter in enumerate(document.chapters)
     )
 
 
@@ -35,12 +35,6 @@ def _in_sentence_case(title: str) -> str:
     """A title in lower case, but for a lone capital such as the F of PARTIAL F TESTS."""
     text = re.sub(r"\w{2,}|\bA\b", lambda word: word[0].lower(), title)
     return capitalized(text)
-
-
-def tables_of(sheet: Sheet) -> list[Table]:
-    return [
-        block for chapter in sheet.chapters for block in chapter.blocks if isinstance(block, Table)
-    ]
 
 
 def colour_styles() -> str:

@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 
+from xlreg.markup import Content, Html, tag
 from xlreg.render.display import DATES, Look, error_of, shown, table_looks
-from xlreg.render.html.markup import Content, Html, tag
 from xlreg.sheet import Cell, Column, Table, Value, plain_cells
 
 MOST_ROWS = 250

@@ -171,7 +171,7 @@ def _sentences(regression: FittedModel, verdict: Verdict) -> Iterator[str]:
 
 def _log(design: Design) -> Iterator[str]:
     """Offered only where Y is as given, and has a logarithm."""
-    if isinstance(design.model.response, Variable) and design.y.min() > 0:
+    if isinstance(design.response, Variable) and design.y.min() > 0:
         start = f"LN({design.y_name}) ~"
         terms = f"{start} {written_terms(design.model.terms)}"
         if len(terms) > _LONGEST_SUGGESTION:
@@ -182,7 +182,7 @@ def _log(design: Design) -> Iterator[str]:
 
 def _square(design: Design, square: Term) -> str:
     terms = written_terms([*design.model.terms, square])
-    if not isinstance(design.model.response, Variable):
+    if not isinstance(design.response, Variable):
         terms = f"{design.y_name} ~ {terms}"
     if len(terms) > _LONGEST_SUGGESTION:
         return f"Try a square: add {label(square)} to the terms, and keep the others."
@@ -194,7 +194,7 @@ def _autocorrelation(regression: FittedModel) -> Iterator[str]:
     timeline = design.time.timeline
     times = timeline.fields if timeline else ()
     has_trend = any(source.is_trend or source.field in times for source in design.of_x)
-    lags = [source.lag for source in design.of_x if source.field is design.table.y]
+    lags = [source.lag for source in design.of_x if source.field is design.y_field]
     missing = ["TREND()"] * (not has_trend)
     if timeline and timeline.season_length > 1 and not design.categories:
         missing.append("SEASON()")
@@ -240,7 +240,7 @@ def written_checks(
         is_alike = verdict.code == "alike"
         # No standard error can make up for a slope that is biased.
         is_biased = is_alike and has_lag_of_y(regression)
-        if design.settings.errors in _ALLOWED_FOR.get(verdict.code, ()) and not is_biased:
+        if design.model.errors in _ALLOWED_FOR.get(verdict.code, ()) and not is_biased:
             sentences.append(
                 "The standard errors shown allow for that; prediction intervals do not."
             )

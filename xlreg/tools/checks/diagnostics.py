@@ -82,7 +82,7 @@ def residual_charts(regression: FittedModel, cooks_d: Floats) -> Iterator[Chart]
 
 
 def _row_column(regression: FittedModel, numbers: Indices) -> Column:
-    return Column(regression.design.table.row_word.title(), numbers, "count", key="row")
+    return Column(regression.design.table.rows.word.title(), numbers, "count", key="row")
 
 
 def _normal_plot(regression: FittedModel, residuals: Floats) -> Chart:

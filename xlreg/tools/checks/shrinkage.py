@@ -95,7 +95,7 @@ def _later_sentences(regression: FittedModel, later: ErrorMeasures) -> Iterator[
         + f" The Standard Error of the whole fit is {figure(regression.fit.standard_error)}."
         * (design.weights is None)
     )
-    if any(source.field is design.table.y and source.lag for source in design.inputs.values):
+    if any(source.field is design.y_field and source.lag for source in design.inputs.values):
         yield "Each prediction uses the actual earlier values of Y."
 
 

@@ -96,7 +96,7 @@ def unusual_row_flags(regression: FittedModel, rows: Influence, alpha: float) ->
         (marks.influential & ~both, "has a heavy influence on the fit", "have a heavy influence"),
     ):
         if count := int(mask.sum()):
-            rows_named = design.table.name_rows(design.rows.fitted[mask])
+            rows_named = design.table.rows.name(design.rows.fitted[mask])
             where = rows_named if count <= _MOST_NAMED else f"{count:,} rows"
             yield Flag("Caution", sentence(f"{where} {one if count == 1 else several}"), rows_named)
 
@@ -108,11 +108,12 @@ def _flag_codes(marks: Unusual) -> NDArray[np.intp]:
 
 def _addresses(regression: FittedModel, which: Indices) -> list[str]:
     """Each row's Y cell or, for data that is not on a sheet, its row number."""
-    table, rows = regression.design.table, regression.design.rows.fitted[which]
-    if table.y.strip.origin.sheet is None:
-        word = table.row_word
-        return [f"{word} {number}" for number in table.row_numbers(rows).tolist()]
-    return list(map(table.y.cell, rows.tolist()))
+    design = regression.design
+    table, rows = design.table, design.rows.fitted[which]
+    if design.y_field.cells.origin.sheet is None:
+        word = table.rows.word
+        return [f"{word} {number}" for number in table.rows.numbers(rows).tolist()]
+    return list(map(design.y_field.cell, rows.tolist()))
 
 
 def _figure_columns(rows: Influence, which: slice | Indices) -> list[Column]:
@@ -138,7 +139,7 @@ def _findings(regression: FittedModel, rows: Influence, marks: Unusual) -> Itera
     )
     for mask, words in kinds:
         if mask.any():
-            yield words.format(design.table.name_rows(design.rows.fitted[mask]))
+            yield words.format(design.table.rows.name(design.rows.fitted[mask]))
     if (marks.outlier | marks.influential).any():
         yield (
             "Check such a row for a mistake, and see how the result changes without it. Do not "

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from xlreg.data.time.timeline import row_finder
 from xlreg.design.terms import Power, Term
 from xlreg.extended import Extended, Floats
 from xlreg.model.fitted import FittedModel
@@ -87,9 +88,8 @@ def time_statistic(model: FittedModel) -> float:
 def earlier_residuals(model: FittedModel, residuals: Floats, lag: int) -> Floats:
     """For each row, its own group's residual so many periods earlier; 0 where there is none."""
     time = model.design.time
-    keys = time.periods + time.groups * (np.ptp(time.periods) + lag + 1)
-    found = time.order[np.searchsorted(keys[time.order], keys - lag)]
-    return np.where(keys[found] == keys - lag, residuals[found], 0.0)
+    earlier = row_finder(time.groups, time.periods, time.order)(time.groups, time.periods - lag)
+    return np.where(earlier < 0, 0.0, residuals[earlier])
 
 
 def autocorrelations(model: FittedModel) -> Floats:
@@ -163,7 +163,7 @@ def linearity(model: FittedModel, alpha: float) -> Verdict:
 
 
 def has_lag_of_y(model: FittedModel) -> bool:
-    return any(source.field is model.design.table.y for source in model.design.of_x)
+    return any(source.field is model.design.y_field for source in model.design.of_x)
 
 
 def needs_breusch_godfrey(model: FittedModel) -> bool:

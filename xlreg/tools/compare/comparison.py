@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
 from xlreg import limits
+from xlreg.catalogue.cache import model_of
 from xlreg.catalogue.converters import Range, filled_cells
 from xlreg.catalogue.functions import cell_function
-from xlreg.data.table import DataTable
-from xlreg.data.tidying import table_from_ranges
 from xlreg.design.design import Design, build_design
+from xlreg.design.model import Model
 from xlreg.design.terms import Input, Variable
 from xlreg.design.units import in_own_units, own_units
 from xlreg.errors import XlregError
@@ -20,7 +20,7 @@ from xlreg.model.fitted import FittedModel, fit_design
 from xlreg.model.samples import Sample, is_forecast_in_time, later_errors, samples
 from xlreg.phrases import listed
 from xlreg.progress import announce
-from xlreg.settings import KINDS, Settings, TermsText
+from xlreg.settings import KINDS, Settings
 from xlreg.sheet import Column, Table, Value, plain_cells
 from xlreg.stats.criteria import Criteria, criteria, holds, partial_f
 from xlreg.stats.inference import (
@@ -119,12 +119,10 @@ def rules_for(model: FittedModel) -> ComparisonRules:
     return rules
 
 
-def on_same_rows(
-    table: DataTable, texts: Sequence[str], settings: Settings, strict: bool = False
-) -> list[FittedModel]:
+def on_same_rows(base: Model, texts: Sequence[str], strict: bool = False) -> list[FittedModel]:
     """Each terms text, fitted to the rows that all of them can use.
 
-    A text that names no Y of its own takes any that `settings.terms` names.
+    A text that names no Y of its own takes that of the `base`.
     """
     if len(texts) > limits.COMPARED_MODELS:
         raise XlregError(
@@ -132,20 +130,18 @@ def on_same_rows(
             "Compare fewer, or search with Choose Model or REG_SELECT.",
             "#NUM!",
         )
-    response = "".join(settings.terms.rpartition("~")[:2])
-    each = [replace(settings, terms=TermsText(t if "~" in t else response + t)) for t in texts]
     number, designs, models, cells = 0, [], [], 0
     try:
-        for number, own in enumerate(each, 1):  # noqa: B007
-            designs.append(design := build_design(table, own, strict))
+        for number, text in enumerate(texts, 1):  # noqa: B007
+            designs.append(design := build_design(base.with_formula(text), strict))
             cells += len(design.columns)
             limits.check_size(len(design.y), cells, "The set of models up to this one")
         shared = reduce(lambda a, b: np.intersect1d(a, b, True), map(_usable, designs))
-        for number, own in enumerate(each, 1):
+        for number in range(1, len(texts) + 1):
             announce("Fitting the models", (number - 1) / len(texts))
             design = designs.pop(0)
             if len(_usable(design)) > len(shared):
-                design = build_design(table, own, strict, shared)
+                design = build_design(design.model, strict, shared)
             models.append(fit_design(design))
     except XlregError as error:
         # A question keeps its answers.
@@ -170,7 +166,7 @@ def nested_test(models: Sequence[FittedModel], at: int, alpha: float) -> NestedT
 
 
 def _test(small: FittedModel, large: FittedModel, alpha: float) -> HypothesisTest | None:
-    same_y = small.design.model.response == large.design.model.response
+    same_y = small.design.response == large.design.response
     if not (same_y and holds(large.fit, large.design.x, small.fit, small.design.x)):
         return None
     return rules_for(large).test(small, large, alpha)
@@ -182,14 +178,14 @@ def extra_slopes(small: FittedModel, large: FittedModel) -> list[int]:
 
 
 def have_same_y(models: Sequence[FittedModel]) -> bool:
-    return len({model.design.model.response for model in models}) == 1
+    return len({model.design.response for model in models}) == 1
 
 
 def fit_in_own_units(model: FittedModel, figures: Criteria) -> InOwnUnits:
     """All NaN where the response cannot be undone."""
     design = model.design
-    y = design.inputs.values[Input(design.table.y)]
-    if own_units(design) != Variable(design.table.y):
+    y = design.inputs.values[Input(design.y_field)]
+    if own_units(design) != Variable(design.y_field):
         return InOwnUnits(error_measures(y[:0], y[:0]), math.nan, math.nan, math.nan)
     errors = error_measures(y, in_own_units(design, model.predicted))
     r_square = 1 - (errors.rmse / error_measures(y, np.full(len(y), y.mean())).rmse) ** 2
@@ -209,7 +205,7 @@ def figure_columns(models: Sequence[FittedModel]) -> tuple[list[Column], list[Co
 
 
 def _own_unit_columns(models: Sequence[FittedModel], figures: Sequence[Criteria]) -> list[Column]:
-    fits, y = list(map(fit_in_own_units, models, figures)), models[0].design.table.y.name
+    fits, y = list(map(fit_in_own_units, models, figures)), models[0].design.y_field.name
     return [
         g.OWN_R_SQUARE.column([each.r_square for each in fits], y=y),
         g.OWN_RMSE.column([each.errors.rmse for each in fits], y=y),
@@ -271,7 +267,7 @@ def comparison_table(models: Sequence[FittedModel], texts: Sequence[str]) -> Tab
 
 def comparison_warnings(models: Sequence[FittedModel]) -> Iterator[str]:
     if not have_same_y(models):
-        y = models[0].design.table.y.name
+        y = models[0].design.y_field.name
         yield (
             "These models have different forms of Y, so their own R Square, Standard Error, AIC "
             f"and BIC cannot be compared. Use the figures for {y} itself."
@@ -292,5 +288,5 @@ def REG_COMPARE(
     if not any(texts) or len(texts) < len(cells):
         raise XlregError('models must be cells of text, each with terms such as "Price, Price^2".')
     texts = list(filter(None, texts))
-    fits = on_same_rows(table_from_ranges(known_y, known_x, settings), texts, settings, strict=True)
+    fits = on_same_rows(model_of(known_y, known_x, settings), texts, strict=True)
     return with_warnings(comparison_table(fits, texts), comparison_warnings(fits))

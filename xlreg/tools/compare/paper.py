@@ -8,16 +8,15 @@ from xlreg.design.terms import label
 from xlreg.errors import XlregError
 from xlreg.model.fitted import INTERCEPT, FittedModel
 from xlreg.phrases import listed
-from xlreg.render.layout import lay_out
 from xlreg.sheet import (
     PARAGRAPH_COLUMNS,
     Block,
     Cell,
     Chapter,
     Column,
+    Document,
     Flag,
     Overview,
-    Sheet,
     Table,
     Text,
     cell_at,
@@ -48,7 +47,7 @@ _KEY = (
 
 def comparison_report(
     models: Sequence[FittedModel], texts: Sequence[str], alpha: float, source: str
-) -> tuple[Chapter, Overview, list[Chapter]]:
+) -> Document:
     columns = judged_columns(models)
     best, title = best_models(models, columns), rules_for(models[0]).test_name
     rows = [*_coefficient_rows(models), *(_figure_row(each, best) for each in columns)]
@@ -60,7 +59,7 @@ def comparison_report(
         *kind_flags(models[0]),
         *(Flag("Caution", each) for each in comparison_warnings(models)),
     ]
-    is_short = any(len(rows) for rows in reading.left_out.values())
+    is_short = bool(reading.rows.left_out)
     notes = [
         f"Every model is fitted to the same {models[0].fit.observations:,} rows"
         + ": those that all of them can use" * is_short
@@ -73,7 +72,10 @@ def comparison_report(
         Chapter(f"{title}S", list(_tests(models, alpha))),
         Chapter("NOTES", [Text("NOTES", notes)]),
     ]
-    return Chapter("MODELS COMPARED", head), Overview([*lines, *verdict(best)], flags), chapters
+    overview = Overview([*lines, *verdict(best)], flags)
+    return Document(
+        COMPARISON.title, Chapter("MODELS COMPARED", head), overview, chapters, reading.rows
+    )
 
 
 Row = tuple[Cell, Sequence[Cell]]
@@ -154,13 +156,13 @@ def _notes(model: FittedModel) -> Iterator[str]:
         yield "A column that repeats earlier ones, or does not vary, is left out and shows #N/A."
 
 
-def comparison_sheet(request: Request) -> Sheet:
+def comparison_document(request: Request) -> Document:
     if len(texts := request[MODEL]) < 2:
         raise XlregError(
             'Give two models or more to compare, each by its terms, such as "Price" and '
             '"Price, Price^2".'
         )
-    models = on_same_rows(request.table, texts, request.settings)
+    models = on_same_rows(request.model, texts)
     first, *others = (model.design for model in models)
     source = source_note(first, request.source, others)
-    return lay_out(COMPARISON.title, *comparison_report(models, texts, request.alpha, source))
+    return comparison_report(models, texts, request.alpha, source)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from xlreg.catalogue.cache import model_of
 from xlreg.catalogue.converters import Range
 from xlreg.catalogue.functions import cell_function
 from xlreg.catalogue.sections import Job, Part
 from xlreg.data.cells import Indices
-from xlreg.data.tidying import table_from_ranges
 from xlreg.design.design import Design, build_design
 from xlreg.design.terms import Input, inputs_of
 from xlreg.extended import Extended, Floats
@@ -70,10 +70,8 @@ class Group:
 
 def measured_columns(design: Design) -> list[Measured]:
     """Y as it was given, and then each other column of numbers that the terms read."""
-    y = Input(design.table.y)
-    others = dict.fromkeys(
-        [*(e for e in inputs_of(design.model.response) if not e.lag), *design.of_x]
-    )
+    y = Input(design.y_field)
+    others = dict.fromkeys([*(e for e in inputs_of(design.response) if not e.lag), *design.of_x])
     numeric = [
         each
         for each in others
@@ -81,7 +79,7 @@ def measured_columns(design: Design) -> list[Measured]:
     ]
     columns = [Measured(each.name, design.inputs.values[each], each) for each in numeric]
     if design.outcome:
-        name = f"{design.table.y.name} is {design.outcome.event}"
+        name = f"{design.y_field.name} is {design.outcome.event}"
         return [Measured(name, design.y, None), *columns]
     return [Measured(y.name, design.inputs.values[y], y), *columns]
 
@@ -201,7 +199,7 @@ def _scatter(design: Design, x: Measured, y: Measured, groups: Sequence[Group]) 
     """Each group's own straight line, which takes no account of the model's other X."""
     series, shown = [], 0
     along = input_format(design, x.source) if x.source else "data"
-    numbers = design.table.row_numbers(design.rows.fitted)
+    numbers = design.table.rows.numbers(design.rows.fitted)
     for tone, group in enumerate(groups):
         across, up = x.values[group.members], y.values[group.members]
         columns = [Column(x.name, across, along, key="x"), Column(y.name, up, "data", key="y")]
@@ -220,7 +218,7 @@ def _scatter(design: Design, x: Measured, y: Measured, groups: Sequence[Group]) 
 def REG_DESCRIBE(known_y: Range, known_x: Range, settings: Settings) -> list[Placed]:
     """Each column's n, mean, SD and five numbers, Y in each category, and the correlations with
     their p-values."""
-    design = build_design(table_from_ranges(known_y, known_x, settings), settings, strict=True)
+    design = build_design(model_of(known_y, known_x, settings), strict=True)
     return stack(description_tables(design))
 
 

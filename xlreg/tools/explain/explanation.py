@@ -80,7 +80,7 @@ def _numeric_parts(regression: FittedModel) -> list[Term]:
 def _is_cost_line(regression: FittedModel) -> bool:
     """A cost, fitted as a positive constant plus positive amounts for each unit of activity."""
     design, estimates = regression.design, regression.fit.estimates[regression.fit.kept]
-    terms = [design.model.response, *(column.term for column in design.columns)]
+    terms = [design.response, *(column.term for column in design.columns)]
     is_line = all(isinstance(term, Variable) for term in terms) and not design.categories
     return bool(is_line and _COST.search(design.y_name) and (estimates > 0).all())
 

@@ -37,7 +37,7 @@ def predicted_y(design: Design) -> str:
     """Such as "predicted Price". A logged Y is spoken of in its own units."""
     if is_yes_or_no(design.y):
         return f"the predicted probability that {design.y_name} is 1"
-    match design.model.response:
+    match design.response:
         case Difference(Variable() as inner, periods) | Change(Variable() as inner, periods):
             return f"the predicted change in {label(inner)}" + f" over {periods} periods" * (
                 periods > 1
@@ -184,7 +184,7 @@ class Writer:
 
     def size(self, amount: float) -> str:
         """In percent where Y is logged."""
-        if isinstance(self.regression.design.model.response, Change):
+        if isinstance(self.regression.design.response, Change):
             return f"{figure(100 * abs(amount))} percentage points"
         if not (response := self.regression.design.logged_y):
             return figure(abs(amount))

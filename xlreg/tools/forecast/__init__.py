@@ -127,6 +127,6 @@ FORECAST = Report(
         SERIES,
         CONFIDENCE,
     ],
-    on_demand("xlreg.tools.forecast.tables:forecast_sheet"),
+    on_demand("xlreg.tools.forecast.tables:forecast_document"),
     x="optional",
 )

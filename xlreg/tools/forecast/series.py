@@ -1,23 +1,26 @@
 """One series: Y in time order, with an entry for every period from its first value to its last."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from xlreg.data.cells import Floats, Indices
 from xlreg.data.dataset import Dataset, read_dataset
+from xlreg.data.fields import Field
 from xlreg.data.names import folded, suggestion
-from xlreg.data.table import DataTable, Field
+from xlreg.data.rules import STORES, Doubt, Finding, RuleTable, decide
 from xlreg.data.time.calendars import RegularCalendar
-from xlreg.data.time.doubts import ROW_ORDER
 from xlreg.data.time.reading import found_timeline, read_timeline
+from xlreg.data.time.rules import ROW_ORDER, go_by
 from xlreg.data.time.timeline import Timeline
 from xlreg.data.time.units import NUMBERS
-from xlreg.design.parser import bracketed
-from xlreg.errors import Answer, Question, XlregError
+from xlreg.design.model import Model
+from xlreg.design.terms import Variable
+from xlreg.errors import Answer, XlregError
 from xlreg.phrases import listed, quoted
-from xlreg.settings import ColumnName, Settings
 
 _MOST_ANSWERS = 6
 
@@ -52,6 +55,7 @@ class TimeSeries:
     """
 
     dataset: Dataset
+    field: Field
     timeline: Timeline
     first: int
     values: Floats
@@ -62,7 +66,7 @@ class TimeSeries:
 
     @property
     def name(self) -> str:
-        return self.dataset.table.y.name + f" ({self.group})" * bool(self.group)
+        return f"{self.field.name} ({self.group})" if self.group else self.field.name
 
     def periods(self, ahead: int = 0) -> Floats:
         return np.arange(len(self.values) + ahead, dtype=np.float64) + self.first
@@ -79,21 +83,33 @@ class TimeSeries:
         return list(zip(self.timeline.season_names, places.tolist(), strict=True))
 
 
-def read_series(
-    table: DataTable, settings: Settings, group: str = "", strict: bool = False
-) -> TimeSeries:
+class _Request(NamedTuple):
+    """A series as it was asked for. `given` are the X that may be its time."""
+
+    y: Field
+    given: list[Field]
+    timeline: Timeline
+    group: str
+
+
+SERIES_RULES = RuleTable[_Request]()
+
+
+def read_series(model: Model, group: str = "", strict: bool = False) -> TimeSeries:
     """`group` picks one of the series that the group column tells apart."""
-    dataset = read_dataset(table, [(table.y, False)], settings, strict)
-    column, given = dataset.columns[table.y, False], _given_x(table, settings)
-    timeline = _timeline(dataset, settings, given)
+    y = model.y
+    dataset = read_dataset(model.roles, [(y, "values")], strict)
+    column, given = dataset.columns[y, "values"], _given_x(model)
+    timeline = _timeline(dataset, given)
     if column.levels is not None:
-        raise XlregError(f"{table.y.name} holds text. Choose a column of numbers to forecast.")
+        raise XlregError(f"{y.name} holds text. Choose a column of numbers to forecast.")
+    decide(SERIES_RULES.findings(_Request(y, given, timeline, group)))
     code = _group_code(timeline, group)
     in_group = timeline.order[timeline.groups[timeline.order] == code]
     in_group = in_group[~np.isin(in_group, dataset.excluded)]
     used = in_group[~np.isnan(column.values[in_group])]
     if len(used) < 2:
-        raise XlregError(f"{table.y.name} needs at least 2 values to forecast from.", "#NUM!")
+        raise XlregError(f"{y.name} needs at least 2 values to forecast from.", "#NUM!")
     first, last = timeline.periods[used[[0, -1]]].tolist()
     _refuse_mostly_gaps(timeline, timeline.periods[used])
     values, rows = (
@@ -104,9 +120,8 @@ def read_series(
     values[places], rows[places] = column.values[used], used
     blank = np.setdiff1d(in_group[timeline.periods[in_group] < last], used)
     name = timeline.group_names[code] if timeline.group_names else ""
-    roles = {each.name for each in (table.y, *timeline.fields, timeline.group_field) if each}
-    unused = tuple(field for field in given if field.name not in roles and not settings.time)
-    return TimeSeries(dataset, timeline, int(first), values, rows, blank, name, unused)
+    unused = tuple(field for field in given if field not in timeline.fields)
+    return TimeSeries(dataset, y, timeline, int(first), values, rows, blank, name, unused)
 
 
 def indexes_of(series: TimeSeries, season_length: int) -> Floats:
@@ -125,44 +140,67 @@ def indexes_of(series: TimeSeries, season_length: int) -> Floats:
     return indexes
 
 
-def _given_x(table: DataTable, settings: Settings) -> list[Field]:
-    """A file's table has every column, and its terms say which were asked for."""
-    if table.x_is_selected and "~" not in settings.terms:
-        return list(table.x)
-    given = [field for field in table.x if f", {bracketed(field.name)}," in f", {settings.terms},"]
-    if "~" in settings.terms or (settings.terms and not given):
+@SERIES_RULES.rule(
+    "series.x-is-no-time",
+    fires=STORES,
+    quiet="Ads,Sales|1,52|2,66|3,49|4,95|5,74|6,63",
+    command="forecast --y Sales --x Ads",
+    rank=-1,
+)
+def _x_is_no_time(series: _Request) -> Iterator[Finding]:
+    if series.given and not series.timeline.fields:
+        name = series.given[0].name
+        yield Doubt(
+            f"{name} does not look like dates or periods, and a series is forecast from its own "
+            f"past alone. To forecast {series.y.name} from {name}, use the Regression report. Is "
+            f"{name} the time?",
+            [go_by(series.given[:1]), ROW_ORDER],
+        )
+
+
+@SERIES_RULES.rule(
+    "series.which",
+    fires="Store,Sales|A,52|A,66|A,49|B,95|B,74|B,63",
+    quiet="Store,Sales|A,52|A,66|A,49|A,95|A,74|A,63",
+    command="forecast --y Sales --group Store",
+)
+def _which_series(series: _Request) -> Iterator[Finding]:
+    field, names = series.timeline.group_field, series.timeline.group_names
+    if field and not series.group and len(names) > 1:
+        yield Doubt(
+            f"{field.name} has the series {listed(names)}. Which is to be forecast?",
+            [Answer(name, "series", name) for name in names[:_MOST_ANSWERS]],
+        )
+
+
+def _given_x(model: Model) -> list[Field]:
+    """An X is given here only to be the time, so none counts once the time is set."""
+    roles = model.roles
+    given = [term.field for term in model.terms if isinstance(term, Variable)]
+    if model.response != Variable(model.y) or len(given) < len(model.terms):
         raise XlregError(
             "A series is forecast from a plain column and its dates. For terms such as LN(Sales) "
             "or TREND(), use the Regression report with periods ahead."
         )
-    return given
+    if roles.time is not None:
+        return []
+    return [field for field in given if field is not roles.group and not roles.may_be_y(field)]
 
 
-def _timeline(dataset: Dataset, settings: Settings, given: list[Field]) -> Timeline:
-    """An X is given here only to be the time, so one that merely counts 1, 2, 3 will do."""
-    y = dataset.table.y
-    others = [
-        each for each in given if folded(each.name) not in map(folded, (y.name, settings.group))
-    ]
-    if settings.time or not others:
-        return read_timeline(dataset, settings)
-    name = others[0].name
-    if found := found_timeline(dataset, settings):
+def _timeline(dataset: Dataset, given: list[Field]) -> Timeline:
+    """An X that merely counts 1, 2, 3 will do as the time."""
+    if not given:
+        return read_timeline(dataset)
+    if found := found_timeline(dataset):
         return found
-    if len(others) > 1 and (timeline := read_timeline(dataset, settings)).fields:
+    if len(given) > 1 and (timeline := read_timeline(dataset)).fields:
         return timeline
     with suppress(XlregError):
-        counted = read_timeline(dataset, replace(settings, time=ColumnName(name)))
+        counted = read_timeline(replace(dataset, roles=replace(dataset.roles, time=(given[0],))))
         calendar = counted.calendar
         if isinstance(calendar, RegularCalendar) and (calendar.unit, calendar.step) == (NUMBERS, 1):
             return counted
-    if (timeline := read_timeline(dataset, settings)).fields:
-        return timeline
-    raise Question(
-        f"{name} does not look like dates or periods, and a series is forecast from its own past "
-        f"alone. To forecast {y.name} from {name}, use the Regression report. Is {name} the time?",
-        [Answer(f"Yes, go by {name}", "time", name), ROW_ORDER],
-    )
+    return read_timeline(dataset)
 
 
 def _group_code(timeline: Timeline, group: str) -> int:
@@ -171,11 +209,6 @@ def _group_code(timeline: Timeline, group: str) -> int:
         if group:
             raise XlregError(f"Name the group column in which to find the series {quoted(group)}.")
         return 0
-    if not group and len(names) > 1:
-        raise Question(
-            f"{field.name} has the series {listed(names)}. Which is to be forecast?",
-            [Answer(name, "series", name) for name in names[:_MOST_ANSWERS]],
-        )
     matches = [code for code, name in enumerate(names) if folded(name) == folded(group or name)]
     if not matches:
         raise XlregError(f"No row has {quoted(group)} in {field.name}. {suggestion(group, names)}")

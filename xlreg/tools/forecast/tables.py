@@ -6,13 +6,12 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from xlreg.catalogue.cache import model_of
 from xlreg.catalogue.converters import Confidence, Range, Whole
 from xlreg.catalogue.functions import cell_function
 from xlreg.catalogue.request import AHEAD, CONFIDENCE, Request
 from xlreg.data.cells import Floats
-from xlreg.data.tidying import table_from_ranges
 from xlreg.errors import XlregError
-from xlreg.render.layout import lay_out
 from xlreg.settings import Settings
 from xlreg.sheet import (
     Block,
@@ -20,8 +19,8 @@ from xlreg.sheet import (
     Chapter,
     Chart,
     Column,
+    Document,
     Overview,
-    Sheet,
     Table,
     Text,
     with_blanks,
@@ -139,7 +138,7 @@ def held_back_table(series: TimeSeries, comparison: MethodComparison) -> Table:
 def series_chart(result: SeriesForecast) -> Chart:
     series, count = result.series, len(result.forecasts)
     past, future = np.full(len(series.values), np.nan), np.full(count, np.nan)
-    rows = np.where(series.rows < 0, 0, series.dataset.table.row_numbers(series.rows))
+    rows = np.where(series.rows < 0, 0, series.dataset.table.rows.numbers(series.rows))
     centre, lower, upper = (
         np.concatenate([past, each]) for each in (result.forecasts, result.lower, result.upper)
     )
@@ -163,15 +162,15 @@ def _errors_table(
     return Table(title, [Column("Method", names, "label", key="method"), *measures])
 
 
-def series_report(result: SeriesForecast, source: str) -> tuple[Chapter, Overview, list[Chapter]]:
+def series_report(result: SeriesForecast, source: str) -> Document:
     series = result.series
-    table, rows = series.dataset.table, np.sort(series.rows[series.rows >= 0])
-    reading = dataset_reading(series.dataset, rows, {f"no value of {table.y.name}": series.blank})
+    y, rows = series.field, np.sort(series.rows[series.rows >= 0])
+    reading = dataset_reading(series.dataset, rows, {f"no value of {y.name}": series.blank})
     head = Chapter("FORECAST", [Text("FORECAST"), error_summary(result)])
     flags = [*series_flags(result), *reading.flags[1:]]
     overview = Overview(overview_lines(result), flags, series_chart(result))
     notes = [
-        located_source(table, (), source),
+        located_source(y, (), source),
         series.timeline.sentence,
         *reading.notes,
         *gap_notes(result),
@@ -190,7 +189,7 @@ def series_report(result: SeriesForecast, source: str) -> tuple[Chapter, Overvie
             [Text("THE METHOD", method_paragraphs(result)), period_table(result)],
         ),
     ]
-    return head, overview, chapters
+    return Document(FORECAST.title, head, overview, chapters, reading.rows)
 
 
 def _comparison(result: SeriesForecast) -> list[Block]:
@@ -215,12 +214,12 @@ def _seasons(result: SeriesForecast) -> list[Block]:
     return [seasonal_table(result.series, result.indexes), Text(None, [meaning])]
 
 
-def forecast_sheet(request: Request) -> Sheet:
-    series = read_series(request.table, request.settings, request[SERIES])
+def forecast_document(request: Request) -> Document:
+    series = read_series(request.model, request[SERIES])
     recipe = Recipe(request[METHOD], **{option.name: request[option] for option in RECIPE})
-    holdout = request.settings.holdout
+    holdout = request.model.holdout
     result = forecast_series(series, recipe, request[AHEAD], request[CONFIDENCE], holdout)
-    return lay_out(FORECAST.title, *series_report(result, request.source))
+    return series_report(result, request.source)
 
 
 @cell_function(with_arguments=(), allows=["holdout"], options=[*RECIPE, SERIES, CONFIDENCE])
@@ -254,11 +253,12 @@ def REG_FORECAST(
     settings: Entries with semicolons between them, such as "level=0.2", "window=3",
         "window-weights=3, 2, 1", "trend=0.1", "season=0.3" or "season-length=4".
     """
-    data = read_series(table_from_ranges(known_y, known_time, settings), settings, series, True)
+    model = model_of(known_y, known_time, settings)
+    data = read_series(model, series, strict=True)
     recipe = Recipe(
         method, window, window_weights, level, trend, season, seasonality, season_length
     )
-    result = forecast_series(data, recipe, ahead, confidence, settings.holdout)
+    result = forecast_series(data, recipe, ahead, confidence, model.holdout)
     if show == "errors":
         return replace(error_summary(result), caption="")
     if show == "comparison":
@@ -293,5 +293,5 @@ def REG_SEASONAL(
     known_time: The dates or periods, beside the same rows as Y. Without them, the first row is
         in season 1.
     """
-    data = read_series(table_from_ranges(known_y, known_time, settings), settings, series, True)
+    data = read_series(model_of(known_y, known_time, settings), series, strict=True)
     return seasonal_table(data, indexes_of(data, season_length or data.timeline.season_length))

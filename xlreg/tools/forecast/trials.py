@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlreg.data.cells import Floats
-from xlreg.design.holdout import amount_meant
+from xlreg.design.holdout import Holdout
 from xlreg.errors import XlregError
 from xlreg.stats.prediction import ErrorMeasures, error_measures
 from xlreg.tools.forecast import Recipe
@@ -99,7 +99,11 @@ class SeriesForecast:
 
 
 def forecast_series(
-    series: TimeSeries, recipe: Recipe, ahead: int | None, confidence: float, holdout: str = ""
+    series: TimeSeries,
+    recipe: Recipe,
+    ahead: int | None,
+    confidence: float,
+    holdout: Holdout | None = None,
 ) -> SeriesForecast:
     """By default it looks one turn of the seasons ahead, or one period."""
     recipe.check()
@@ -145,10 +149,10 @@ def _candidates(recipe: Recipe, length: int) -> list[Candidate]:
     return plain + seasonal * (length > 1)
 
 
-def _held_back(y: Floats, ahead: int, length: int, holdout: str) -> int:
+def _held_back(y: Floats, ahead: int, length: int, holdout: Holdout | None) -> int:
     """A fifth of the periods, or as many as are forecast, in whole turns of the seasons."""
     if holdout:
-        if not 0 < (count := amount_meant(holdout, len(y))) <= len(y) - 2:
+        if not 0 < (count := holdout.amount(len(y))) <= len(y) - 2:
             raise XlregError(
                 f"The holdout must be a number of periods from 1 to {len(y) - 2:,}, or a share "
                 "such as 25%.",

@@ -9,7 +9,7 @@ from xlreg.catalogue.sections import Job, Part
 from xlreg.design.terms import label
 from xlreg.errors import XlregError
 from xlreg.model.fitted import FittedModel, term_index
-from xlreg.settings import LEAST_SQUARES
+from xlreg.settings import LEAST_SQUARES, kind_not_in
 from xlreg.sheet import Block, Cell, Column, Table, Text, Value
 from xlreg.stats.distributions import Tail
 from xlreg.stats.inference import HypothesisTest, critical_r, f_test, signed_r, t_test, wald_test
@@ -182,7 +182,7 @@ def hypothesis_blocks(regression: FittedModel, alpha: float) -> Iterator[Block]:
         yield Text("T TEST OF EACH TERM", [hypotheses, _rule(tests[0].outcome, tests[0].rule)])
         yield tests_table([regression.names[at] for at in regression.kept_slopes], tests)
     yield from _category_blocks(regression, alpha)
-    if regression.is_simple and not regression.design.settings.kind_not_in(["holdout"]):
+    if regression.is_simple and not kind_not_in(regression.design.model, ["holdout"]):
         yield from written_r_test(regression, alpha).blocks("TEST OF THE CORRELATION")
 
 

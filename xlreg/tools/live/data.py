@@ -5,8 +5,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from xlreg.data.columns import TypedColumn
-from xlreg.data.table import Field, default_name
+from xlreg.data.fields import Field, default_name
+from xlreg.data.values import TypedColumn
 from xlreg.design.terms import Input
 from xlreg.sheet import Cell, Column, Table, Text, Value
 from xlreg.tools.live.inverse import LARGEST_VIF
@@ -145,7 +145,7 @@ def row_workings(plan: Plan) -> Table:
         state,
         Column("Used so far", counts, "count", 'COUNTIF([state#0]:[@state],"used")', "count"),
         Column("Rows in use", places, "count", place, "place"),
-        model_column("Y", design.y, term_formula(design.model.response, read), "y"),
+        model_column("Y", design.y, term_formula(design.response, read), "y"),
         *x_columns,
         model_column("Predicted", regression.predicted, prediction(plan, "x"), "fitted"),
         model_column("Difference", regression.residuals, "[@y]-[@fitted]", "difference"),

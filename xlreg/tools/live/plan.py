@@ -26,6 +26,7 @@ from xlreg.design.terms import (
 from xlreg.errors import XlregError
 from xlreg.extended import Floats
 from xlreg.model.fitted import FittedModel
+from xlreg.settings import kind_not_in
 from xlreg.sheet import ArrayFormula, Cell, Column, Table, Value, cell_at, plain_cells
 from xlreg.stats.inference import alpha_of
 from xlreg.tools.longhand.formulas import QUANTITIES
@@ -93,7 +94,7 @@ class Plan:
 
     @cached_property
     def inputs(self) -> list[Input]:
-        return list(dict.fromkeys([*inputs_of(self.design.model.response), *self.design.of_x]))
+        return list(dict.fromkeys([*inputs_of(self.design.response), *self.design.of_x]))
 
     @property
     def has_spares(self) -> bool:
@@ -153,7 +154,7 @@ class Plan:
 
 def check_live(design: Design) -> None:
     """Refuses a model that formulas cannot state, or that is too large for them."""
-    if kind := design.settings.kind_not_in(()):
+    if kind := kind_not_in(design.model, ()):
         raise XlregError(f"A live sheet's formulas cannot state {kind}. Turn Live formulas off.")
     rows = len(design.dataset.observations)
     columns = max(len(design.columns), len(design.of_x))

@@ -47,7 +47,7 @@ def outcome_of(design: Design) -> Outcome:
 
 
 def _outcomes(design: Design, inputs: Inputs, log_odds: Floats) -> tuple[Floats, Floats]:
-    return outcome_of(design).coded(evaluate(design.model.response, inputs).high), log_odds
+    return outcome_of(design).coded(evaluate(design.response, inputs).high), log_odds
 
 
 LOGISTIC_KIND = ModelKind(

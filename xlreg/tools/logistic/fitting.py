@@ -14,6 +14,7 @@ from xlreg.extended import Extended, Floats
 from xlreg.model.fitted import FittedModel
 from xlreg.phrases import listed
 from xlreg.progress import announce
+from xlreg.settings import kind_not_in
 from xlreg.stats.fit import Fit, least_squares
 from xlreg.stats.projection import orthonormal_columns
 from xlreg.tools.logistic import outcome_of
@@ -219,8 +220,8 @@ def _share_of_step(margins: Floats, moves: Floats) -> float:
 
 def logistic_fit(design: Design) -> Fit:
     outcome = outcome_of(design)
-    if kind := design.settings.kind_not_in(["logistic", "holdout"]):
-        setting = "weights" if design.settings.weights else "errors"
+    if kind := kind_not_in(design.model, ["logistic", "holdout"]):
+        setting = "weights" if design.model.weights else "errors"
         raise XlregError(
             f"{design.y_name} has two values and gets a logistic regression, which xlreg cannot "
             f"combine with {kind.removeprefix('a model with ')}. Clear the {setting} setting, or "

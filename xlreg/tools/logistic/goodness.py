@@ -142,7 +142,7 @@ def _calibration_table(groups: Calibration) -> Table:
 def _influence_flag(model: FittedModel, rows: RowInfluence) -> Flag:
     if not len(found := np.flatnonzero(rows.cooks_d > LARGE_COOKS_D)):
         return Flag("OK", "No one row has much influence on the fit.")
-    where = model.design.table.name_rows(model.design.rows.fitted[found])
+    where = model.design.table.rows.name(model.design.rows.fitted[found])
     return Flag("Caution", f"The fit depends heavily on {where} (Cook's D above 1).")
 
 
@@ -155,7 +155,7 @@ def _unusual_rows(model: FittedModel, rows: RowInfluence) -> Iterator[Block]:
     outcome = outcome_of(design)
     actual = [outcome.event if each else outcome.other for each in design.y[shown]]
     columns = [
-        Column(design.table.row_word.title(), sheet_rows(model)[shown], "count"),
+        Column(design.table.rows.word.title(), sheet_rows(model)[shown], "count"),
         Column(design.y_name, actual, "data"),
         g.PROBABILITY.column(probabilities(model.predicted[shown]), y=outcome.event),
         g.STANDARD_DEVIANCE_RESIDUAL.column(rows.standardized[shown]),

@@ -48,7 +48,7 @@ def REG_AHEAD(
     try:
         found = predict(regression, cases_ahead(design, periods, typed), confidence)
     except Question as question:
-        if question.answers[0].setting != "predict":
+        if "ahead.future-x" not in question.rules:
             raise
         raise XlregError(str(question), "#N/A") from question
     assert found.cases.steps

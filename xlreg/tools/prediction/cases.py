@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from xlreg.data.cells import Content, Floats, Indices, Mask
-from xlreg.data.table import Field
+from xlreg.data.fields import Field
 from xlreg.design.coding import model_matrix
 from xlreg.design.design import Design
 from xlreg.design.evaluation import Inputs

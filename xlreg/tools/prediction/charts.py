@@ -64,7 +64,7 @@ def chart_over_time(
     placed = [(each, each.cases.steps.places) for each in found if each.cases.steps]
     if not (timeline := placed[0][1].history.timeline if placed else design.timeline):
         return None
-    fitted, y = design.rows.fitted, Variable(design.table.y)
+    fitted, y = design.rows.fitted, Variable(design.y_field)
     is_own = own_units(design) == y and all(each.own and each.own.term == y for each in found)
     # Added to the actual earlier values, even useless predictions of a change hug the series.
     is_own &= bool(found) or not any(source.lag for source in design.of_y)
@@ -84,8 +84,8 @@ def chart_over_time(
         lines[line, at[shown].astype(np.intp)] = values[shown]
 
     in_fit = timeline.groups[fitted], timeline.periods[fitted]
-    if is_own or design.model.response == y:
-        actual = design.sources[Input(design.table.y)].values[rows]
+    if is_own or design.response == y:
+        actual = design.sources[Input(design.y_field)].values[rows]
         draw(0, timeline.groups[rows], timeline.periods[rows], actual)
     else:
         draw(0, *in_fit, design.y)
@@ -97,7 +97,7 @@ def chart_over_time(
             (figures.forecast, figures.case_lower, figures.case_upper), 2
         ):
             draw(line, places.groups[at], places.periods[at], values)
-    numbers[(timeline.periods[rows] - first).astype(np.intp)] = design.table.row_numbers(rows)
+    numbers[(timeline.periods[rows] - first).astype(np.intp)] = design.table.rows.numbers(rows)
     if not len(drawn := np.flatnonzero(np.isfinite(lines).any(axis=0))):
         return None
     actual, predicted, forecast, lower, upper = lines[:, : drawn[-1] + 1]

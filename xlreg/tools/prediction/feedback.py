@@ -91,7 +91,7 @@ def fed_forward(
     values = {source: each.copy() for source, each in steps.values.items()}
     size, width = len(steps.reach), len(fit.estimates)
     limits.check_size(size, width + int(steps.reach.max()), "The chain of forecasts")
-    slopes, y = np.nan_to_num(fit.estimates[1:]), Input(design.table.y)
+    slopes, y = np.nan_to_num(fit.estimates[1:]), Input(design.y_field)
     # Each row: the rate of change with each coefficient, and then with the scatter of the step's
     # own period, of the period before, and so on.
     of_response, of_own, of_y = np.zeros((3, size, width + int(steps.reach.max()) + 1))
@@ -111,9 +111,9 @@ def fed_forward(
             earlier = _delayed(of_y[fed] * (fed >= 0)[:, None], width, source.lag)
             pull = column_derivatives(design.columns, source, inputs) @ slopes
             of_response[wave] += pull[:, None] * earlier
-            of_own[wave] -= derivative(design.model.response, source, inputs)[:, None] * earlier
+            of_own[wave] -= derivative(design.response, source, inputs)[:, None] * earlier
         of_own[wave] += of_response[wave]
-        of_y[wave] = of_own[wave] / derivative(design.model.response, y, inputs)[:, None]
+        of_y[wave] = of_own[wave] / derivative(design.response, y, inputs)[:, None]
     filled = cases_at(replace(steps, values=values), len(cases.complete), cases.given)
     shown = np.flatnonzero(filled.complete)
     response, own = (_errors(fit, rates[shown]) for rates in (of_response, of_own))

@@ -65,14 +65,14 @@ def case_groups(
     try:
         rows, cases = cases_in_table(design, feed=True)
     except XlregError as error:
-        return groups, [f"The rows with no {design.table.y.name} have no forecasts. {error}"]
+        return groups, [f"The rows with no {design.y_field.name} have no forecasts. {error}"]
     if len(left := np.setdiff1d(wanted, rows)):
         reasons = ["no fitted row has that category"] * bool(design.categories)
         reasons += ["an earlier value is not known"] * design.is_in_time
-        cautions.append(f"No forecast for {design.table.name_rows(left)}: {', or '.join(reasons)}.")
+        cautions.append(f"No forecast for {design.table.rows.name(left)}: {', or '.join(reasons)}.")
     if len(rows):
-        word = design.table.row_word
-        numbers = Column(word.title(), design.table.row_numbers(rows), "count")
+        word = design.table.rows.word
+        numbers = Column(word.title(), design.table.rows.numbers(rows), "count")
         groups.append((f"{title} FOR {word.upper()}S WITH NO Y", numbers, cases))
     return groups, cautions
 
@@ -84,7 +84,7 @@ def input_column(design: Design, source: Input, values: Floats) -> Column:
         return Column(source.name, [next(labels) if v == v else None for v in values], "data")
     name = category.name if category else source.name
     # A lag of Y may be a forecast, which has more digits than the data.
-    shown = "number" if source.field is design.table.y else input_format(design, source)
+    shown = "number" if source.field is design.y_field else input_format(design, source)
     return Column(name, shown_values(design, source, values), shown)
 
 
@@ -213,7 +213,7 @@ def _meaning(regression: FittedModel, found: Prediction) -> Iterator[str]:
         yield "Forecasts of later periods hold only if the pattern of the past goes on."
     if found.is_fed:
         yield (
-            f"Where an earlier {design.table.y.name} is not known, its own forecast stands in for "
+            f"Where an earlier {design.y_field.name} is not known, its own forecast stands in for "
             "it. The limits allow for that forecast's error too."
         )
     if own and own.is_median:
@@ -223,7 +223,7 @@ def _meaning(regression: FittedModel, found: Prediction) -> Iterator[str]:
         )
     if own and np.isinf([own.forecasts.case_lower, own.forecasts.case_upper]).any():
         yield f"A figure shown as #N/A has no bound in the units of {label(own.term)}."
-    y = design.table.y
+    y = design.y_field
     others = [s.name for s in design.of_y if s.field is not y and s not in found.cases.values]
     if others and own_units(design) == Variable(y):
         yield f"Give {listed(others)} too, for forecasts of {y.name} itself."

@@ -1,21 +1,34 @@
 """Cases in time: those that the user types, the table's rows with no Y, and the periods ahead."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from xlreg import limits
 from xlreg.data.cells import Indices, as_text
-from xlreg.data.table import Field
+from xlreg.data.fields import Field
+from xlreg.data.rules import STORES, Doubt, Finding, Refusal, RuleTable, decide
 from xlreg.design.design import Design
 from xlreg.design.terms import Input
-from xlreg.errors import Answer, Question, XlregError
+from xlreg.errors import Answer, XlregError
 from xlreg.phrases import listed
 from xlreg.tools.prediction.cases import Cases, cases_at, shown_values
 from xlreg.tools.prediction.history import ANY_GROUP, History
 from xlreg.tools.prediction.new_values import new_values
 from xlreg.tools.prediction.placing import Place, Places, Steps, place, steps_to
+
+
+class _Unknown(NamedTuple):
+    """A step that needs an X of a future period. Its last value `may_hold`, if none was typed."""
+
+    steps: Steps
+    step: int
+    may_hold: bool
+
+
+FUTURE_X = RuleTable[_Unknown]()
 
 
 def cases_in_time(
@@ -45,7 +58,7 @@ def _supplied(places: Places, filled: Mapping[Input, Field]) -> dict[Input, dict
     design, supplied = places.history.design, {}
     wheres = list(zip(places.groups.tolist(), places.periods.tolist(), strict=True))
     for source in design.sources:
-        is_read = source.lag or source.field is not design.table.y
+        is_read = source.lag or source.field is not design.y_field
         if is_read and (new := filled.get(Input(source.origin))):
             said: dict[Place, float] = {}
             for where, value in zip(wheres, new_values(design, source, new).tolist(), strict=True):
@@ -111,7 +124,7 @@ def cases_ahead(design: Design, count: int, typed: Cases | None) -> Cases:
     lacking = [steps.lacking(at) for at in np.flatnonzero(steps.reach[: len(groups)] < 0).tolist()]
     unknown = [(s, step) for s, step in lacking if s and _is_future(steps, s, step)]
     if unknown:
-        raise _asked_for(steps, unknown[0][1], offers=not typed)
+        decide(FUTURE_X.findings(_Unknown(steps, unknown[0][1], may_hold=not typed)))
     if len(lacking) == len(groups):
         raise _unreachable(steps, 0, *lacking[0])
     return cases_at(steps, len(groups))
@@ -135,10 +148,17 @@ def _is_future(steps: Steps, source: Input, step: int) -> bool:
     places, history = steps.places, steps.places.history
     is_later = places.periods[step] - source.lag > history.last_periods[places.groups[step]]
     group = history.timeline.group_field
-    return bool(is_later and source.field not in (None, group, history.design.table.y))
+    return bool(is_later and source.field not in (None, group, history.design.y_field))
 
 
-def _asked_for(steps: Steps, step: int, offers: bool) -> XlregError:
+@FUTURE_X.rule(
+    "ahead.future-x",
+    fires=STORES,
+    quiet=f"{STORES}|G,15,",
+    command="report --y Sales --x Ads --ahead 1",
+)
+def _future_x(unknown: _Unknown) -> Iterator[Finding]:
+    steps, step, may_hold = unknown
     history, design = steps.places.history, steps.places.history.design
     sources = {
         source.field: source
@@ -149,29 +169,30 @@ def _asked_for(steps: Steps, step: int, offers: bool) -> XlregError:
     names = listed([field.name for field in sources])
     message = (
         f"The forecast for {steps.places.name(step)} needs the future values of {names}. Put them "
-        f"in rows of the data that have no {design.table.y.name}, or give them as the X values to "
+        f"in rows of the data that have no {design.y_field.name}, or give them as the X values to "
         "predict: one case for each period, or one for them all."
     )
     for source in sources.values():
         if lag := history.lag_of_y(source):
-            term = Input(design.table.y, lag).name
-            return XlregError(
-                f"{source.name} is an earlier {design.table.y.name}. Use the term {term} in its "
+            term = Input(design.y_field, lag).name
+            yield Refusal(
+                f"{source.name} is an earlier {design.y_field.name}. Use the term {term} in its "
                 "place, so that each forecast builds on those before it.",
                 "#N/A",
             )
-    if not offers or history.timeline.group_field:
-        return XlregError(message, "#N/A")
+            return
     last = {
         field.name: shown_values(design, source, design.sources[source].values[history.last_rows])[
             0
         ]
         for field, source in sources.items()
     }
-    if not all(value is not None and value == value for value in last.values()):
-        return XlregError(message, "#N/A")
-    held = ", ".join(f"{name}={as_text(value or 0.0)}" for name, value in last.items())
-    return Question(message, [Answer(f"Keep the last values: {held}"[:80], "predict", held)])
+    are_known = all(value is not None and value == value for value in last.values())
+    if may_hold and are_known and not history.timeline.group_field:
+        held = ", ".join(f"{name}={as_text(value or 0.0)}" for name, value in last.items())
+        yield Doubt(message, [Answer(f"Keep the last values: {held}"[:80], "predict", held)])
+    else:
+        yield Refusal(message, "#N/A")
 
 
 def are_among_next(cases: Cases, count: int) -> bool:

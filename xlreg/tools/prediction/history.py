@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from xlreg.data.cells import Floats, Indices, Mask, Origin, strip_of
-from xlreg.data.columns import TypedColumn
-from xlreg.data.table import Field
+from xlreg.data.cells import Floats, Indices, Mask, Origin, cell_column
+from xlreg.data.fields import Field
 from xlreg.data.time.future import time_cells
-from xlreg.data.time.numeric import are_years
+from xlreg.data.time.index import are_years
 from xlreg.data.time.reading import read_timeline
 from xlreg.data.time.timeline import Timeline
+from xlreg.data.values import TypedColumn
 from xlreg.design.design import Design
-from xlreg.design.inputs import values_in
+from xlreg.design.evaluation import values_in
 from xlreg.design.terms import Input
 from xlreg.tools.prediction.new_values import new_values
 
@@ -122,12 +122,12 @@ class History:
 
     @cached_property
     def timeline(self) -> Timeline:
-        return self.design.timeline or read_timeline(self.design.dataset, self.design.settings)
+        return self.design.timeline or read_timeline(self.design.dataset)
 
     @cached_property
     def _y(self) -> TypedColumn:
         columns = self.design.sources.values()
-        return next(column for column in columns if column.field is self.design.table.y)
+        return next(column for column in columns if column.field is self.design.y_field)
 
     @cached_property
     def last_rows(self) -> Indices:
@@ -145,23 +145,11 @@ class History:
         periods = np.where(self.last_rows < 0, 0.0, self.timeline.periods[self.last_rows])
         return np.append(periods, periods.max())
 
-    @cached_property
-    def _keys(self) -> np.ndarray:
-        """Complex numbers sort as the timeline does: by group, and then by period."""
-        order = self.timeline.order
-        return np.asarray(self.timeline.groups[order] + 1j * self.timeline.periods[order])
-
-    def rows_at(self, groups: Indices, periods: Floats) -> Indices:
-        """-1 where the table has no such row."""
-        keys = groups + 1j * periods
-        places = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-        return np.where(self._keys[places] == keys, self.timeline.order[places], -1)
-
     def values(self, source: Input, groups: Indices, periods: Floats) -> Floats:
         """What the input's column holds in those periods, whatever its lag. NaN if unknown."""
-        values = values_in(self.design.sources[source], self.rows_at(groups, periods))
+        values = values_in(self.design.sources[source], self.timeline.rows_at(groups, periods))
         unknown = np.isnan(values) & (periods >= 1)
-        if unknown.any() and source.field is not self.design.table.y:
+        if unknown.any() and source.field is not self.design.y_field:
             values[unknown] = self._decided(source, groups[unknown], periods[unknown])
         return values
 
@@ -179,7 +167,7 @@ class History:
         column, timeline = self.design.sources[source], self.timeline
         if column.field in timeline.fields and not (periods % 1).any():
             cells = time_cells(timeline, column.field, periods)
-            strip = strip_of(cells, Origin(0, 0, owner="the periods to forecast"))
+            strip = cell_column(cells, Origin(0, 0, owner="the periods to forecast"))
             new = Field(column.field.name, None, strip)
             return new_values(self.design, source, new)
         if cycle := fixed_cycle(column, timeline):

@@ -1,25 +1,28 @@
 """Reads the cells of new values as their column was read, and changes given for themselves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from xlreg.data.cells import Floats, strip_of
-from xlreg.data.columns import TypedColumn
+from xlreg.data.cells import Floats, cell_column
+from xlreg.data.fields import Field
 from xlreg.data.names import suggestion
 from xlreg.data.numbers import number_readings
-from xlreg.data.table import Field
-from xlreg.data.value_checks import read_column
-from xlreg.design.categories import Category
+from xlreg.data.value_rules import read_column
+from xlreg.data.values import TypedColumn
+from xlreg.design.coding import Category
 from xlreg.design.design import Design
 from xlreg.design.evaluation import evaluate
 from xlreg.design.terms import Change, Difference, Input, Variable, inputs_of, label
 from xlreg.errors import XlregError
+from xlreg.loading import on_demand
 from xlreg.phrases import quoted
-from xlreg.settings import Settings
+from xlreg.writing.dates import input_format
 
 _FAR_OFF = 10
+_period_values: Callable[..., Floats] = on_demand("xlreg.data.time.timeline:period_values")
+_date_values: Callable[..., Floats] = on_demand("xlreg.data.time.timeline:date_values")
 
 
 def new_values(
@@ -28,17 +31,18 @@ def new_values(
     """Numbers, or the codes of the input's levels. `category` is for one that the model lacks."""
     category = category or design.categories.get(source)
     others = [source.field] if source.field else []
-    known = design.dataset.columns.get((source.field, False)) if source.field else None
+    new = new.like(source.field or design.y_field)
+    known = design.dataset.columns.get((source.field, "x")) if source.field else None
     if known and known.calendar and category is None:
-        from xlreg.data.time.counted import counted_values
-
-        return counted_values(known, new, design.settings)
-    column = read_column(new, others, category is not None, design.settings)
+        return _period_values(known, new)
+    column = read_column(new, others, as_levels=category is not None)
     column.refuse_errors()
     if column.levels is None:
-        if new.strip.texts is not None and any("%" in (text or "") for text in new.strip.texts):
-            column = replace(column, values=_each_alone(new, others, design.settings))
-        if new.strip.decimal and source.field and source in design.inputs.values:
+        if new.cells.texts is not None and any("%" in (text or "") for text in new.cells.texts):
+            column = replace(column, values=_one_by_one(new, others))
+        if input_format(design, source) != "data":
+            return _date_values(column, design.inputs.values[source])
+        if new.cells.decimal and source.field and source in design.inputs.values:
             _check_separators(column, design.inputs.values[source])
         return column.values
     codes = np.full(len(column.values), np.nan)
@@ -54,10 +58,10 @@ def new_values(
     return codes
 
 
-def _each_alone(new: Field, others: Sequence[Field], settings: Settings) -> Floats:
+def _one_by_one(new: Field, others: Sequence[Field]) -> Floats:
     """Cases are no column of data, in which a 3 among percentages would be 3%."""
-    cells = (replace(new, rows=np.array([at])) for at in new.in_rows(np.arange(len(new.strip))))
-    return np.concatenate([read_column(cell, others, False, settings).values for cell in cells])
+    cells = (new.take(np.array([case])) for case in range(len(new)))
+    return np.concatenate([read_column(cell, others).values for cell in cells])
 
 
 def _check_separators(typed: TypedColumn, fitted: Floats) -> None:
@@ -68,7 +72,7 @@ def _check_separators(typed: TypedColumn, fitted: Floats) -> None:
         return float(max(sizes.min() / abs(value), abs(value) / (sizes.max() or 1.0), 1.0))
 
     for row, value in enumerate(typed.values.tolist()):
-        text = str(typed.field.strip.value(row))
+        text = str(typed.field.cells.value(row))
         for other in filter(None, number_readings(text)):
             if times_off(value) > max(times_off(other), _FAR_OFF):
                 raise XlregError(
@@ -79,7 +83,7 @@ def _check_separators(typed: TypedColumn, fitted: Floats) -> None:
 
 def _changes(design: Design) -> dict[Field, Change | Difference]:
     """The terms that are a change in a column which nothing else in the model reads."""
-    every = (design.model.response, *design.model.terms)
+    every = (design.response, *design.model.terms)
     return {
         term.inner.field: term
         for term in design.model.terms
@@ -95,7 +99,7 @@ def from_change(
     for field, term in _changes(design).items():
         now, before = Input(field), Input(field, term.periods)
         if label(term) == name and not given.keys() & {now, before}:
-            typed = read_column(new, settings=design.settings)
+            typed = read_column(new.like(field))
             if typed.levels is not None:
                 raise XlregError(f"{name} needs a number to forecast from.")
             latest = design.inputs.values[now][design.time.periods.argmax()]
@@ -108,7 +112,7 @@ def from_change(
 
 def _cells(source: Input, new: Field, values: Floats) -> Field:
     cells = [None if value != value else value for value in values.tolist()]
-    return Field(source.name, source.name, strip_of(cells, new.strip.origin))
+    return Field(source.name, source.name, cell_column(cells, new.cells.origin))
 
 
 def check_not_changes(design: Design, given: Mapping[Input, Field]) -> None:

@@ -9,13 +9,12 @@ import numpy as np
 from xlreg import limits
 from xlreg.catalogue.request import AHEAD
 from xlreg.catalogue.sections import Job, once_per_job
-from xlreg.data.cells import Indices, Origin, Strip, strip_of
+from xlreg.data.cells import CellColumn, Indices, Origin, cell_column, rectangles
+from xlreg.data.fields import Field
 from xlreg.data.headings import is_label
 from xlreg.data.names import folded, suggestion
 from xlreg.data.numbers import is_value, number_readings
-from xlreg.data.ranges import rectangles
-from xlreg.data.table import Field
-from xlreg.data.value_checks import read_column
+from xlreg.data.value_rules import read_column
 from xlreg.design.design import Design
 from xlreg.design.terms import PERIOD, Change, Difference, Input, Season, label
 from xlreg.errors import XlregError
@@ -40,11 +39,11 @@ def cases_from_range(design: Design, new_x: object, ahead: bool = False) -> Case
     widths = _layouts(design)
     across = False
     if len(areas) == 1 and areas[0].height in widths:
-        across = areas[0].width not in widths or design.table.y.strip.origin.across
-    strips = [strip for area in areas for strip in area.strips(across)]
+        across = areas[0].width not in widths or design.y_field.cells.origin.across
+    strips = [strip for area in areas for strip in area.columns(across)]
     if len(areas) == 1 and areas[0].height <= limits.MODEL_COLUMNS:
         # Headings say which way the cases run, whatever the range's shape.
-        ways = (areas[0].strips(way) for way in (False, True) if not way or areas[0].width > 1)
+        ways = (areas[0].columns(way) for way in (False, True) if not way or areas[0].width > 1)
         strips = next((way for way in ways if _names_inputs(design, way)), strips)
     filled = [np.flatnonzero(strip.filled()) for strip in strips]
     count = max((int(rows[-1]) + 1 for rows in filled if len(rows)), default=0)
@@ -109,8 +108,8 @@ def _pairs(case: str) -> dict[str, str]:
     return pairs
 
 
-def _typed(cells: Sequence[str], column: int) -> Strip:
-    return strip_of(cells, Origin(0, column, owner="the values to predict"), ".")
+def _typed(cells: Sequence[str], column: int) -> CellColumn:
+    return cell_column(cells, Origin(0, column, owner="the values to predict"), ".")
 
 
 def _typed_inputs(design: Design) -> list[Input]:
@@ -120,17 +119,17 @@ def _typed_inputs(design: Design) -> list[Input]:
 
 def _layouts(design: Design) -> dict[int, Sequence[Input]]:
     """What unheaded columns mean, by how many there are. Later entries win."""
-    table, inputs = design.table, _typed_inputs(design)
+    roles, inputs = design.roles, _typed_inputs(design)
     read = [each.field for each in design.of_x]
-    if table.x_is_selected and not all(map(table.y.has_cells_of, table.x)):
-        used = [Input(field) for field in table.x if field in read]
-        layouts = (inputs, used, [Input(field) for field in table.x])
+    if roles.x_is_selected and not all(map(design.y_field.has_cells_of, roles.x)):
+        used = [Input(field) for field in roles.x if field in read]
+        layouts = (inputs, used, [Input(field) for field in roles.x])
         return {len(layout): layout for layout in layouts if layout}
-    used = [Input(field) for field in dict.fromkeys(read) if field and field is not table.y]
+    used = [Input(field) for field in dict.fromkeys(read) if field and field is not design.y_field]
     return {len(layout): layout for layout in (used, inputs) if layout}
 
 
-def _by_position(design: Design, strips: Sequence[Strip], ahead: bool) -> Cases:
+def _by_position(design: Design, strips: Sequence[CellColumn], ahead: bool) -> Cases:
     if (layout := _layouts(design).get(len(strips))) is None:
         names = listed([source.name for source in _typed_inputs(design)])
         raise XlregError(
@@ -146,7 +145,7 @@ def _by_position(design: Design, strips: Sequence[Strip], ahead: bool) -> Cases:
     return given_cases(design, given, ahead)
 
 
-def _by_name(design: Design, named: Sequence[tuple[str, Strip]], ahead: bool) -> Cases:
+def _by_name(design: Design, named: Sequence[tuple[str, CellColumn]], ahead: bool) -> Cases:
     columns = {folded(column.name): at for at, column in enumerate(design.columns)}
     given: dict[Input, Field] = {}
     derived = {}
@@ -176,7 +175,7 @@ def _input_named(design: Design, name: str) -> Input | None:
     def key(text: str) -> str:
         return folded(text).replace(" ", "").removesuffix("()")
 
-    field = design.table.field(name) or design.table.field(name.strip().strip("[]"))
+    field = design.roles.field(name) or design.roles.field(name.strip().strip("[]"))
     in_time = [source for source in design.inputs.values if source.is_in_time]
     for source in (*in_time, PERIOD) if in_time else ():
         names = [source.name]
@@ -184,13 +183,13 @@ def _input_named(design: Design, name: str) -> Input | None:
             names.append(design.categories[source].name)
         if key(name) in map(key, names) and not (field and source in design.categories):
             return source
-    beside = (each for each in design.table.beside if folded(each.name) == folded(name))
+    beside = (each for each in design.roles.beside if folded(each.name) == folded(name))
     if field := field or next(beside, None):
         return Input(field)
     return PERIOD if in_time and key(name) == "period" else None
 
 
-def _names_inputs(design: Design, strips: Sequence[Strip]) -> bool:
+def _names_inputs(design: Design, strips: Sequence[CellColumn]) -> bool:
     first = [value for strip in strips if len(strip) and (value := strip.value(0)) is not None]
     if not all(is_label(value) for value in first):
         return False
@@ -202,10 +201,10 @@ def _names_inputs(design: Design, strips: Sequence[Strip]) -> bool:
 
 def given_cases(design: Design, given: Mapping[Input, Field], ahead: bool) -> Cases:
     """A column among `given` is named without as_levels, however the model reads it."""
-    count = len(next(iter(given.values())).strip)
-    y = Input(design.table.y)
+    count = len(next(iter(given.values())).cells)
+    y = Input(design.y_field)
     wanted = [each for each in (*design.of_x, *design.of_y) if replace(each, as_levels=False) != y]
-    filled = {source: new for source, new in given.items() if new.strip.filled().any()}
+    filled = {source: new for source, new in given.items() if new.cells.filled().any()}
     own = {
         source: new
         for source in wanted
@@ -233,7 +232,7 @@ def _check_unused(
     design: Design, given: Mapping[Input, Field], unused: list[str], are_all: bool
 ) -> None:
     """Whole rows of known_x are let through, so that one range of cases serves several models."""
-    table = design.table
+    roles = design.roles
     if not unused:
         return
     if are_all:
@@ -242,7 +241,7 @@ def _check_unused(
             f"The values to forecast from are none that the model uses. Give {listed(needed)} "
             f"under {'those headings' if len(needed) > 1 else 'that heading'}."
         )
-    if not (table.x_is_selected and all(Input(field) in given for field in table.x)):
+    if not (roles.x_is_selected and all(Input(field) in given for field in roles.x)):
         raise XlregError(
             f"The model does not use {listed(unused)}, so a value of that would not change the "
             "forecast. Leave it out, or add it to the model."
@@ -270,16 +269,12 @@ def cases_in_table(design: Design, feed: bool = False) -> tuple[Indices, Cases]:
         from xlreg.tools.prediction.future import cases_in_rows
 
         return cases_in_rows(design, rows)
-    from xlreg.data.time.stamps import in_rows
-
     values = design.inputs_at(rows).values
     known = [np.isin(values[each], list(c.levels)) for each, c in design.categories.items()]
     rows = rows[np.logical_and.reduce([*known, *(~np.isnan(values[s]) for s in design.of_x)])]
     values = design.inputs_at(rows).values
     cells = {
-        source: in_rows(source.field, rows)
-        for source in design.of_x
-        if source.field and not source.lag
+        source: source.field.take(rows) for source in design.of_x if source.field and not source.lag
     }
     return rows, cases_of(
         design, {each: values[each] for each in (*design.of_x, *design.of_y)}, cells

@@ -9,13 +9,13 @@ import numpy as np
 
 from xlreg import limits
 from xlreg.data.cells import Floats, Indices
-from xlreg.data.table import Field
-from xlreg.data.time.stamps import numbers_of, read_clock
+from xlreg.data.fields import Field
+from xlreg.data.time.index import numbers_of, read_index
 from xlreg.data.time.units import NUMBERS
-from xlreg.data.value_checks import read_column
-from xlreg.design.categories import Category
+from xlreg.data.value_rules import read_column
+from xlreg.design.coding import Category
 from xlreg.design.design import Design
-from xlreg.design.inputs import by_period
+from xlreg.design.evaluation import by_period
 from xlreg.design.terms import PERIOD, Input, Season, Variable
 from xlreg.design.units import layers
 from xlreg.errors import XlregError
@@ -67,7 +67,7 @@ def time_or_period(design: Design, source: Input, new: Field) -> Input:
     if source != PERIOD and not (source == time and is_spare):
         return source
     most = max(_LEAST_YEAR, 1.5 * np.nanmax(timeline.periods))
-    return PERIOD if (numbers[new.strip.filled()] < most).all() else time
+    return PERIOD if (numbers[new.cells.filled()] < most).all() else time
 
 
 def place(history: History, given: Mapping[Input, Field], count: int) -> Places:
@@ -84,7 +84,7 @@ def place(history: History, given: Mapping[Input, Field], count: int) -> Places:
         periods = np.empty(count)
         for group in np.unique(groups).tolist():
             own = {
-                f: Field(f.name, None, new.strip, np.flatnonzero(groups == group))
+                f: Field(f.name, None, new.cells, np.flatnonzero(groups == group))
                 for f, new in times.items()
             }
             periods[groups == group] = timeline.periods_of(own, history.last_periods[group])
@@ -119,18 +119,18 @@ def _clue(history: History, source: Input, new: Field, is_numbered: bool) -> _Cl
         turn = np.arange(1.0, (source.origin.length or timeline.season_length) + 1)
         values = new_values(design, source, new)
         return _Clue(source, Cycle(by_period(source, timeline, turn)), values)
-    if source.lag or not field or field in (design.table.y, timeline.group_field):
+    if source.lag or not field or field in (design.y_field, timeline.group_field):
         return None
     if used := next((each for each in design.sources if each.field is field), None):
         cycle = None if is_numbered else fixed_cycle(design.sources[used], timeline)
         return _Clue(source, cycle, new_values(design, used, new)) if cycle else None
     column = cycle = None
     with suppress(XlregError):  # A column that the model does not use need not be readable.
-        cycle = cycle_of(column := read_column(field, settings=design.settings), timeline)
+        cycle = cycle_of(column := read_column(field), timeline)
     if column and cycle:
         levels = column.levels and Category(field.name, dict(enumerate(column.levels)), 0, False)
         return _Clue(source, cycle, new_values(design, source, new, levels or None))
-    if field not in timeline.fields and read_clock(field, design.settings):
+    if field not in timeline.fields and read_index(field):
         raise XlregError(
             f"The model does not use {field.name}, and its values do not show which period a "
             f"forecast is in. {_advice(history)}"
@@ -208,10 +208,10 @@ class Steps:
 def steps_to(places: Places, given: Mapping[Input, Floats], supplied: Supplied) -> Steps:
     """`given` are the cases' own values, which stand even where they are blank."""
     design = places.history.design
-    y, count = design.table.y, len(places.periods)
+    y, count = design.y_field, len(places.periods)
     lags = [each for each in design.inputs.values if each.field is y and each.lag]
     found = layers(design, design.inputs.values)
-    is_undone = (found[-1].inner if found else design.model.response) == Variable(y)
+    is_undone = (found[-1].inner if found else design.response) == Variable(y)
     feeds: dict[Input, Indices] = {}
     if lags and is_undone and kind_of(design).predicts_y:
         places, feeds = _with_steps_between(places, lags, given, supplied)

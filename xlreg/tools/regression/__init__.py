@@ -10,7 +10,7 @@ _with_errors = on_demand("xlreg.tools.robust:with_errors")
 
 def _fit(design: Design) -> Fit:
     fit = least_squares(design.x, design.y, design.intercept, design.weights)
-    if design.settings.errors != "classical" and fit.df_regression:
+    if design.model.errors != "classical" and fit.df_regression:
         fit = _with_errors(design, fit)
     return fit
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from xlreg.catalogue.converters import USUAL_CONFIDENCE, Confidence
 from xlreg.catalogue.functions import cell_function
-from xlreg.design.design import Design
+from xlreg.design.design import Design, build_design
 from xlreg.errors import XlregError
-from xlreg.model.fitted import FittedModel, fit_model
+from xlreg.model.fitted import FittedModel, fit_design
 from xlreg.model.samples import testable_rows
 from xlreg.model.surface import is_yes_or_no
 from xlreg.phrases import counted, listed
@@ -49,7 +49,7 @@ def deciding_flags(regression: FittedModel) -> list[Flag]:
     """Being unusual is no reason to leave a row out, but the reader must know of it."""
     if (row := deciding_row(regression)) is None:
         return []
-    name = regression.design.table.name_rows(regression.design.rows.fitted[[row]])
+    name = regression.design.table.rows.name(regression.design.rows.fitted[[row]])
     text = sentence(f"{name} alone decides much of the fit. Check its values")
     return [Flag("Caution", text, topic=name)]
 
@@ -133,9 +133,9 @@ def kind_flags(model: FittedModel) -> Iterator[Flag]:
     design, y = model.design, model.design.y
     if held := len(design.rows.held_back):
         yield Flag("Note", f"Held back {held:,} more, {design.rows.how_held}.")
-    if design.weights is not None:
+    if design.model.weights:
         yield Flag(
-            "Note", f"Weighted least squares, with the weights in {design.roles['weights'].name}."
+            "Note", f"Weighted least squares, with the weights in {design.model.weights.name}."
         )
     if name := errors_name(model):
         yield Flag("Note", f"Standard errors are {name}.")
@@ -149,9 +149,9 @@ def kind_flags(model: FittedModel) -> Iterator[Flag]:
 def least_squares_notes(model: FittedModel) -> Iterator[str]:
     design = model.design
     yield from holdout_notes(model)
-    if design.weights is not None:
+    if design.model.weights:
         yield (
-            f"Each row is weighted by {design.roles['weights'].name}, and so are R Square and the "
+            f"Each row is weighted by {design.model.weights.name}, and so are R Square and the "
             "sums of squares. The Standard Error is that of a row whose weight is 1. Residuals "
             "are in Y's units. The limits for one case are for a case of average weight."
         )
@@ -166,12 +166,12 @@ def holdout_notes(model: FittedModel) -> Iterator[str]:
         return
     yield (
         f"Held back {len(held):,} of the {len(held) + len(design.y):,} complete rows, "
-        f"{design.rows.how_held}: {design.table.name_rows(held)}. The model is fitted to the "
+        f"{design.rows.how_held}: {design.table.rows.name(held)}. The model is fitted to the "
         "others, which are the training rows."
     )
     if len(unseen := np.setdiff1d(held, testable_rows(design))):
         yield (
-            f"The holdout's figures leave out {design.table.name_rows(unseen)}: no training row "
+            f"The holdout's figures leave out {design.table.rows.name(unseen)}: no training row "
             "has that category."
         )
 
@@ -202,6 +202,6 @@ def _if_logistic(regression: FittedModel) -> Iterator[str]:
     design = regression.design
     if regression.kind.predicts_y and is_yes_or_no(design.y):
         try:
-            fit_model(design.table, replace(design.settings, logistic=True), strict=True)
+            fit_design(build_design(replace(design.model, logistic=True), strict=True))
         except XlregError as error:
             yield f"That is by least squares. Logistic regression has no fit. {error}"

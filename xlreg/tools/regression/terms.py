@@ -6,8 +6,9 @@ import numpy as np
 
 from xlreg.catalogue.converters import Range
 from xlreg.catalogue.functions import cell_function
-from xlreg.data.tidying import table_of_x
+from xlreg.data.ranges import select_x
 from xlreg.design.design import design_of_x
+from xlreg.design.model import resolve
 from xlreg.model.fitted import FittedModel
 from xlreg.settings import KINDS, Settings
 from xlreg.sheet import Column, Table
@@ -24,12 +25,12 @@ def REG_EQUATION(regression: FittedModel) -> str:
 def REG_TERMS(known_x: Range, settings: Settings) -> Table:
     """The columns that the model really uses: dummies, squares, logs. A row that is left out is
     blank."""
-    design = design_of_x(table_of_x(known_x, settings), settings)
-    first, fitted_rows = design.table.x[0], design.rows.fitted
-    places = fitted_rows if first.rows is None else first.rows[fitted_rows]
+    design = design_of_x(resolve(select_x(known_x, settings), settings), strict=True)
+    first, fitted_rows = design.roles.x[0], design.rows.fitted
+    places = fitted_rows if first.places is None else first.places[fitted_rows]
     matrix: Any = design.x.high
-    if len(places) < len(first.strip):
-        matrix = np.full((len(first.strip), len(design.columns)), None)
+    if len(places) < len(first.cells):
+        matrix = np.full((len(first.cells), len(design.columns)), None)
         matrix[places] = design.x.high
     cells = matrix.T if matrix.dtype == float else matrix.T.tolist()
     return Table(

@@ -74,7 +74,7 @@ def coefficient_table(
     columns = [
         Column(heading, regression.headings, "label", key="term"),
         g.COEFFICIENTS.column(table.estimate.tolist()),
-        _ERRORS[regression.design.settings.errors].column(table.std_error.tolist()),
+        _ERRORS[regression.design.model.errors].column(table.std_error.tolist()),
         g.T_STAT.column(table.t_stat.tolist()),
         g.P_VALUE.column(table.p_value.tolist()),
     ]

@@ -43,5 +43,5 @@ SELECTION = Report(
     "Choose Model",
     "Find which X columns to keep, by best subsets or step by step.",
     [*settings_for(), METHOD, EACH, ENTER, REMOVE],
-    on_demand("xlreg.tools.selection.choice:selection_sheet"),
+    on_demand("xlreg.tools.selection.choice:selection_document"),
 )

@@ -4,17 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from xlreg.catalogue.cache import model_of
 from xlreg.catalogue.converters import Alpha, Range
 from xlreg.catalogue.functions import cell_function
 from xlreg.catalogue.request import Request
-from xlreg.data.tidying import table_from_ranges
 from xlreg.design.coding import covering_terms
 from xlreg.design.design import build_design
 from xlreg.design.terms import Power, Product, Term, label, written_terms
 from xlreg.model.samples import is_forecast_in_time
 from xlreg.model.surface import made_by_hand
 from xlreg.phrases import counted, listed
-from xlreg.render.layout import lay_out
 from xlreg.settings import Settings
 from xlreg.sheet import (
     Block,
@@ -22,10 +21,10 @@ from xlreg.sheet import (
     Chapter,
     Chart,
     Column,
+    Document,
     Flag,
     Overview,
     Series,
-    Sheet,
     Table,
     Text,
     Value,
@@ -216,7 +215,7 @@ def search_warnings(search: Search) -> list[str]:
     return [] if search.is_complete else [_INCOMPLETE]
 
 
-def search_report(search: Search, source: str) -> tuple[Chapter, Overview, list[Chapter]]:
+def search_report(search: Search, source: str) -> Document:
     """`source` is the sentence that names the data."""
     figures = criteria_columns([model.criteria for model in search.models])
     if search.method == "subsets":
@@ -235,15 +234,18 @@ def search_report(search: Search, source: str) -> tuple[Chapter, Overview, list[
         blocks += [Text(None, [equation(model)]), coefficient_table(model, _CONFIDENCE, "Term")]
         bases = list(base_notes(model.design))
     flags = [Flag("Caution", each) for each in search_warnings(search)]
-    flags += design_reading(search.full.design).flags
+    reading = design_reading(search.full.design)
+    flags += reading.flags
     title = _TITLES[search.method]
-    return (
+    return Document(
+        SELECTION.title,
         Chapter(title, [Text(title), table, Text(None, [method_sentence(search)])]),
         Overview(lines, flags, _chart(search) if table.length > 1 else None),
         [
             Chapter("CHOSEN MODEL", blocks),
             Chapter("NOTES", [Text("NOTES", [*search_notes(search), *bases, source])]),
         ],
+        reading.rows,
     )
 
 
@@ -318,12 +320,12 @@ def REG_SELECT(
     settings: Entries with semicolons between them. "each=3" lists the three best subsets of each
         size.
     """
-    design = build_design(table_from_ranges(known_y, known_x, settings), settings, strict=True)
+    design = build_design(model_of(known_y, known_x, settings), strict=True)
     result = search(design, method, enter, remove, each)
     return with_warnings(search_table(result), search_warnings(result))
 
 
-def selection_sheet(request: Request) -> Sheet:
-    design = build_design(request.table, request.settings)
+def selection_document(request: Request) -> Document:
+    design = build_design(request.model)
     result = search(design, request[METHOD], request[ENTER], request[REMOVE], request[EACH])
-    return lay_out(SELECTION.title, *search_report(result, source_note(design, request.source)))
+    return search_report(result, source_note(design, request.source))

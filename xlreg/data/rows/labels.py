@@ -1,17 +1,17 @@
-"""Labels such as Total, East Average and Std Dev, and how much each says about its row."""
+"""Labels such as Total, East Average and Euro area, and how much each says about its row."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
 from xlreg.data.cells import Content, as_text
-from xlreg.data.country_groups import country_groups
+from xlreg.data.fields import FULL_SHARE, Field
 from xlreg.data.names import folded
-from xlreg.data.table import FULL_SHARE, DataTable, Field
+from xlreg.data.table import Table
 
 _TOTAL = (
     r"(?:sub[- ]?|grand )?tota+l[es]?|sums?|σ|summe|gesamt(?:summe|ergebnis)?|ergebnis|suma"
@@ -96,7 +96,7 @@ def summary_word(cell: Content) -> Label | None:
     return Label(as_text(cell), statistic, Strength.PLAIN if cell.strip(" =:") == "r" else strength)
 
 
-def row_labels(table: DataTable, used: Sequence[Field], size: int) -> dict[int, Label]:
+def row_labels(table: Table, used: Sequence[Field], size: int) -> dict[int, Label]:
     """Labels stand to the left of the numbers. Text elsewhere, as in a comment, counts for less."""
     fields = table.in_sheet_order
     last = max(at for at, field in enumerate(fields) if field in used)
@@ -128,7 +128,7 @@ def _column_labels(
     if not words:
         return
     counts = Counter(texts)
-    numbers = int(np.isfinite(field.in_rows(field.strip.numbers)[:size]).sum())
+    numbers = int(np.isfinite(field.numbers[:size]).sum())
     # In a category, such as Good, Average and Poor, the word is more likely a level.
     is_category = is_full and len(counts) + numbers <= (len(texts) + numbers) / 2
     for text, word in words:
@@ -160,3 +160,26 @@ def _worth_reading(texts: list[str]) -> set[str]:
     for stem in (stem for stem in _STEMS if stem in together):
         found.update(text for text in texts if stem in text.lower())
     return found
+
+
+_BLOC = (
+    r"(?:euro ?(?:area|zone)|european union|eu ?-?2[578]|oecd)(?:\W.*)?"
+    r"|(?:g-?(?:7|20)|ida|ibrd)\W.*|(?:arab )?world"
+    r"|.*(?:small states|demographic dividend|\(excluding high income\)|ida & ibrd.*)"
+    r"|(?:least developed|heavily indebted poor) countries.*|fragile and conflict.*"
+)
+# These are a table's own observations or levels, unless a bloc is in the same column.
+_REGION = (
+    r"(?:high|low|(?:low (?:&|and) |lower.|upper.)?middle).income(?: countries)?"
+    r"|africa(?: eastern and southern| western and central)?|sub-saharan africa|(?:south )?asia"
+    r"|europe|oceania|(?:north|south) america|central europe and the baltics|not classified"
+    r"|(?:east asia|europe|latin america|middle east)(?:,| &| and) .*"
+)
+
+
+def country_groups(names: Collection[str]) -> list[str]:
+    """Those of a column's different names that are groups, where the others are single places."""
+    if not any(re.fullmatch(_BLOC, folded(name)) for name in names):
+        return []
+    groups = [name for name in names if re.fullmatch(f"{_BLOC}|{_REGION}", folded(name))]
+    return groups if len(groups) <= len(names) / 2 else []

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from xlreg.data.cells import Floats
-from xlreg.data.sums import BEYOND_DOUBT, UNLIKELY, Match, match
+from xlreg.data.rows.sums import BEYOND_DOUBT, UNLIKELY, Match, match
 
 # The sum and the count of each column that is searched.
 Totals = Sequence[tuple[float, int]]

@@ -1,0 +1,137 @@
+"""A table's column as it was given: its name, its cells, and what the user said of them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlreg.addresses import cell_address, column_letters
+from xlreg.data.cells import Bounds, CellColumn, Content, Floats, Indices, Mask
+from xlreg.data.names import folded
+from xlreg.data.numbers import number_readings
+from xlreg.settings import Settings
+
+# A column that is filled in this share of the rows is part of the table, and no note beside it.
+FULL_SHARE = 0.8
+
+
+class Conventions(NamedTuple):
+    """How one column is written, where the user has said. `missing_texts` are folded."""
+
+    decimal_mark: str | None = None
+    date_order: str | None = None
+    missing_texts: Collection[str] = ()
+    missing_numbers: Sequence[float] = ()
+    # Any other value that looks like a mark for no value is a real one.
+    rest_are_real: bool = False
+
+
+def conventions_for(name: str, settings: Settings) -> Conventions:
+    """What the settings say of the column of that name. missing=Age=99 is for Age alone."""
+    if not settings.missing:
+        return Conventions(settings.decimal_mark, settings.date_order)
+    entries = (entry.rpartition("=") for entry in settings.missing)
+    texts = {folded(value) for column, _, value in entries if folded(column) in ("", folded(name))}
+    numbers = [number for text in texts for number in number_readings(text) if number is not None]
+    return Conventions(
+        settings.decimal_mark, settings.date_order, texts - {"none"}, numbers, "none" in texts
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A named column of cells. It is the column's id too: terms and roles hold it, not a name."""
+
+    name: str
+    # As it was given, which may be as a number.
+    heading: float | str | None
+    cells: CellColumn
+    # The place among the cells of each of the table's rows, or None if no cell is skipped.
+    places: Indices | None = None
+    # Its least and greatest value, but only if every row has a finite number.
+    bounds: Bounds | None = None
+    conventions: Conventions = Conventions()  # noqa: RUF009
+
+    def __len__(self) -> int:
+        return len(self.cells if self.places is None else self.places)
+
+    @property
+    def finite(self) -> bool:
+        return self.bounds is not None
+
+    @property
+    def has_text(self) -> bool:
+        """False only where no row has any, which is known without a search."""
+        return self.cells.texts is not None and not self.finite
+
+    @property
+    def numbers(self) -> Floats:
+        """One for each row, with NaN where the cell is no number."""
+        return self.in_rows(self.cells.numbers)
+
+    def in_rows(self, cells: NDArray[Any]) -> NDArray[Any]:
+        """From an array with an entry for each cell, the entries of the table's rows."""
+        return cells if self.places is None else cells[self.places]
+
+    def take(self, rows: Indices) -> "Field":
+        """The field as if the table had only those rows."""
+        return replace(self, places=rows if self.places is None else self.places[rows])
+
+    def like(self, known: "Field") -> "Field":
+        """The field as new values for a known one, which are written as its own are."""
+        return replace(self, conventions=known.conventions)
+
+    def place(self, row: int) -> int:
+        return row if self.places is None else int(self.places[row])
+
+    def cell(self, row: int) -> str:
+        """The address of its cell in that row."""
+        return self.cells.origin.cell(self.place(row))
+
+    def value(self, row: int) -> Content:
+        return self.cells.value(self.place(row))
+
+    def filled(self) -> Mask:
+        return self.in_rows(self.cells.filled())
+
+    def text_rows(self, size: int) -> tuple[Indices, list[str]]:
+        """Those of the first `size` rows that hold text or an error, and what they hold."""
+        if self.cells.texts is None or self.finite:
+            return np.arange(0), []
+        rows = np.flatnonzero(np.isnan(self.numbers[:size]))
+        texts = self.cells.texts[rows if self.places is None else self.places[rows]]
+        filled = texts.astype(bool)
+        return rows[filled], texts[filled].tolist()
+
+    @property
+    def line(self) -> int:
+        """Its column on the sheet, or its row if the data runs across."""
+        return self.cells.origin.line[-1]
+
+    @property
+    def letter(self) -> str | None:
+        """Its column's letter, in lower case, when it runs down a sheet."""
+        at = self.cells.origin
+        return None if at.across or at.sheet is None else column_letters(at.column).lower()
+
+    def has_cells_of(self, other: "Field") -> bool:
+        return self.cells.has_cells_of(other.cells)
+
+    def extent(self) -> str | None:
+        """Its cells as an A1 range, when they are on a sheet."""
+        if self.cells.origin.sheet is None:
+            return None
+        last = self.cells.origin.moved(self.place(len(self) - 1))
+        return f"{self.cell(0)}:{cell_address(last.row, last.column)}"
+
+
+def default_name(position: int) -> str:
+    """The ToolPak's name for a column with no heading."""
+    return f"X Variable {position}" if position else "Y"
+
+
+def bracketed(name: str) -> str:
+    """A column's name in a form that no term or setting can take for anything else."""
+    return f"[{name.replace(']', ']]')}]"

@@ -1,0 +1,423 @@
+"""From a block of cells to a Table, by the rules about its headings, its notes and its end."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from xlreg import limits
+from xlreg.addresses import column_letters
+from xlreg.data.cells import CellColumn, Content, Indices, as_text, finite_bounds, joined
+from xlreg.data.fields import Field, conventions_for, default_name
+from xlreg.data.headings import (
+    SEARCH_ROWS,
+    has_numbers_below,
+    is_label,
+    is_numeric,
+    is_units_row,
+    looks_like_heading,
+)
+from xlreg.data.names import folded
+from xlreg.data.numbers import as_number
+from xlreg.data.row_ids import RowIds, row_ids
+from xlreg.data.rules import (
+    STORES,
+    Doubt,
+    Evidence,
+    Finding,
+    Refusal,
+    RowFinding,
+    RuleTable,
+    decide,
+)
+from xlreg.data.table import Table
+from xlreg.data.time_words import kind_of_time
+from xlreg.errors import Answer, XlregError
+from xlreg.settings import Settings
+
+_FOOTNOTE = re.compile(r"(?i)(?:sources?|notes?|data) ?:|.* =$")
+# A column holds numbers if there is one within so many rows.
+_NEAR_ROWS = 20
+
+
+class Heading(NamedTuple):
+    name: str
+    # As it was given, which may be as a number.
+    cell: Content
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """The cells that a source has picked out as one table."""
+
+    # The columns that the user named, all of one length. The first is Y, if it `has_y`.
+    columns: Sequence[CellColumn]
+    heading_row: int | None
+    # Other columns of the sheet, from any row on. The named ones may be among them.
+    around: Sequence[CellColumn] = ()
+    has_y: bool = True
+    # Where the user selected no rows, so many of the first columns show where the table ends.
+    end_shown_by: int = 0
+    # The headings that the source found itself, by the column's place on the sheet.
+    headings: Mapping[int, Heading] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+class Break(NamedTuple):
+    """An empty row with lines of words below it. Rows are places in the block's columns."""
+
+    # The row after the last one above the gap.
+    gap: int
+    word_rows: list[int]
+    # The one among them that repeats the table's own headings, if any does.
+    repeated: int | None
+
+
+class Draft(NamedTuple):
+    """A block with the rows below its headings that hold anything, as the rules see it."""
+
+    block: Block
+    labels: bool | None
+    places: Indices
+    ids: RowIds
+    breaks: Sequence[Break]
+
+    def between(self, start: int, stop: int) -> Indices:
+        """Positions among `places`."""
+        return np.arange(*np.searchsorted(self.places, [start, stop]))
+
+
+LAYOUT = RuleTable[Draft]()
+
+
+def read_table(block: Block, settings: Settings) -> Table:
+    """Its fields are the block's named columns, and then the others that have cells beside them."""
+    lead = block.columns[0]
+    limits.check_size(len(lead), len(block.columns), "The data")
+    places = _filled_rows(block)
+    _check_any(places)
+    ids = row_ids(lead.origin, places, settings)
+    draft = Draft(block, settings.labels, places, ids, list(_breaks(block)))
+    decision = decide(LAYOUT.findings(draft), ids)
+    if decision.removed:
+        rows = np.delete(np.arange(len(places)), np.concatenate([*decision.removed.values()]))
+        _check_any(rows)
+        ids, places = ids.take(rows), places[rows]
+    start, stop = int(places[0]), int(places[-1]) + 1
+    columns = [column.cut(start, stop) for column in block.columns]
+    fields = [
+        _field(block.headings.get(column.origin.line[-1], heading), column, ids, settings)
+        for column, heading in zip(columns, _headings(block), strict=True)
+    ]
+    fields += _fields_beside(block, columns, start, ids, settings)
+    notes = block.notes + decision.notes
+    return Table(tuple(fields), ids, settings.labels is False, notes, decision.rules)
+
+
+def same_length(columns: Sequence[CellColumn]) -> list[CellColumn]:
+    """Cuts off the empty cells at the columns' ends, by which alone they may differ in length."""
+    lengths = [len(column) for column in columns]
+    used = max(column.used_length for column in columns)
+    if used > min(lengths):
+        other = next(length for length in lengths if length != lengths[0])
+        raise XlregError(
+            f"Y has {lengths[0]:,} cells but X has {other:,}. Select the same rows for both, "
+            "with the headings in both or in neither.",
+            "#N/A",
+        )
+    return [column if len(column) == used else column.cut(0, used) for column in columns]
+
+
+@LAYOUT.rule(
+    "layout.one-heading",
+    fires="Sales,|52,10|66,14|49,9|95,20|,16",
+    quiet="Sales,|52,Ads|66,14|49,9|95,20|,16",
+    command="report --y A1:A5 --x B2:B6",
+)
+def _one_heading(draft: Draft) -> Iterator[Finding]:
+    """Ranges are a row out of step if only one of them starts with its heading."""
+    if draft.labels:
+        return
+    lead, *others = draft.block.columns
+    for column in others:
+        if roles := _headed_and_other(lead, column, draft.block.heading_row):
+            yield Refusal(
+                f"{roles[0]}'s range starts with a heading, but {roles[1]}'s starts with a value. "
+                "Select the same rows for both. If that value is a heading, turn Labels on.",
+                "#N/A",
+            )
+
+
+@LAYOUT.rule(
+    "layout.units",
+    fires="Ads,Sales|$000,units|10,52|14,66|9,49",
+    quiet="Ads,Sales|10,52|14,66|9,49",
+    rank=-1,
+)
+def _units(draft: Draft) -> Iterator[Finding]:
+    if draft.block.heading_row is None:
+        return
+    upper = draft.places[:-1][:SEARCH_ROWS].tolist()
+    if count := len(list(takewhile(partial(is_units_row, draft.block.columns), upper))):
+        which = "row below the headings was" if count == 1 else "rows below the headings were"
+        note = f"The {which} taken for units or more headings, not for data."
+        yield RowFinding("", np.arange(count), Evidence.NO_VALUES, note=note)
+
+
+@LAYOUT.rule(
+    "layout.numbers-as-labels",
+    fires="10,52|14,66|9,49|20,95",
+    command="report --y B:B --x A:A --labels",
+    quiet="Ads,Sales|14,66|9,49|20,95",
+)
+def _numbers_as_labels(draft: Draft) -> Iterator[Finding]:
+    lead, row = draft.block.columns[0], draft.block.heading_row
+    if draft.labels and row is not None and is_numeric(heading := lead.value(row)):
+        yield Finding(
+            f"Labels is on, so the first row was taken as the headings and was not fitted, "
+            f"though it looks like data ({lead.origin.cell(row)} is {as_text(heading or 0)}). "
+            "Turn Labels off if it is data."
+        )
+
+
+@LAYOUT.rule("layout.footnote", fires=f"{STORES}|,Source: Census,", quiet=f"{STORES}|G,18,")
+def _footnotes(draft: Draft) -> Iterator[Finding]:
+    ends = [gap for gap, _, repeated in draft.breaks if repeated is None]
+    for end in [*np.searchsorted(draft.places, ends).tolist()] or [len(draft.places)]:
+        start = end
+        while start and _is_footnote(draft.block.columns, int(draft.places[start - 1])):
+            start -= 1
+        if start < end:
+            yield RowFinding("", np.arange(start, end), Evidence.NO_VALUES)
+
+
+@LAYOUT.rule(
+    "layout.another-table",
+    fires=f"{STORES}||Item,Cost,Price|Pen,1,2|Ink,3,5",
+    quiet=f"{STORES}||G,18,80|H,11,58|I,13,60|J,17,77",
+)
+def _another_table(draft: Draft) -> Iterator[Finding]:
+    """Notes, working or another table below an empty row end the data."""
+    block = draft.block
+    for gap, word_rows, repeated in draft.breaks:
+        if repeated is None:
+            words = draft.between(gap, word_rows[-1] + 1)
+            rest = draft.between(word_rows[-1] + 1, len(block.columns[0]))
+            columns = _numeric_columns(block)
+            has_numbers = any(_has_numbers_near(column, word_rows[0]) for column in columns)
+            note = _end_note(block, word_rows[0]) if has_numbers else ""
+            yield RowFinding("", words, Evidence.NO_VALUES, note="" if len(rest) else note)
+            yield RowFinding("", rest, Evidence.LABEL | Evidence.PLACE, note=note)
+
+
+@LAYOUT.rule(
+    "layout.same-headings",
+    fires=f"{STORES}||Store,Ads,Sales|G,18,80|H,11,58",
+    quiet=f"{STORES}|Store,Ads,Sales|G,18,80|H,11,58",
+)
+def _same_headings(draft: Draft) -> Iterator[Finding]:
+    """Below an empty row and the same headings may come more data, or the next exercise.
+
+    To keep one of those rows is to say that the table goes on. The rest then meet the usual rules.
+    """
+    ids, stops = draft.ids, [*(gap for gap, _, _ in draft.breaks), len(draft.block.columns[0])]
+    for (_, word_rows, repeated), stop in zip(draft.breaks, stops[1:], strict=True):
+        if repeated is None:
+            continue
+        titles = np.searchsorted(draft.places, [row for row in word_rows if row != repeated])
+        yield RowFinding("", titles, Evidence.NO_VALUES)
+        rows = draft.between(word_rows[-1] + 1, stop)
+        if not len(undecided := rows[~ids.excluded[rows]]):
+            below = draft.between(repeated, stop)
+            yield RowFinding("", below, Evidence.NO_VALUES, note=_end_note(draft.block, repeated))
+        elif not ids.is_kept[rows].any():
+            yield Doubt(
+                f"The headings come again in {draft.block.columns[0].origin.cell(repeated)}, after "
+                f"an empty {ids.word}. Is what follows them more of the same data?",
+                [
+                    Answer("No, it is another table", "exclude", ids.typed(rows)),
+                    Answer("Yes", "keep", ids.typed(undecided[:1])),
+                ],
+                ids.numbers(undecided).tolist(),
+            )
+
+
+def _check_any(rows: Indices) -> None:
+    if not len(rows):
+        raise XlregError("There are headings but no data below them.", "#NUM!")
+
+
+def _filled_rows(block: Block) -> Indices:
+    """The places of the rows below the headings. One that is empty throughout is no row."""
+    lead, *rest = block.columns
+    start = 0 if block.heading_row is None else block.heading_row + 1
+    filled = lead.filled()
+    if not filled[start:].all():
+        others = [c for c in rest if c.used_length > start and not c.has_cells_of(lead)]
+        # In a series with no other column an empty cell is a gap, which a lag must not jump.
+        if not others:
+            return np.arange(start, len(lead))
+        for column in (*others, *_aligned(lead, block.around, block.columns)):
+            filled |= column.filled()
+    return np.flatnonzero(filled[start:]) + start
+
+
+def _headings(block: Block) -> list[Heading]:
+    """The second and later X of one name are numbered. Y's column may be among the X."""
+    headings, seen = [], Counter[str]()
+    for position, column in enumerate(block.columns, 0 if block.has_y else 1):
+        cell = None if block.heading_row is None else column.value(block.heading_row)
+        name = default_name(position) if cell is None else as_text(cell)
+        if position:
+            seen[folded(name)] += 1
+        count = seen[folded(name)]
+        headings.append(Heading(f"{name} ({count})" if count > 1 else name, cell))
+    return headings
+
+
+def _field(heading: Heading, cells: CellColumn, ids: RowIds, settings: Settings) -> Field:
+    conventions = conventions_for(heading.name, settings)
+    # With the setting `missing`, any number may yet be no value.
+    may_have_gaps = conventions.missing_numbers or ids.places is not None
+    bounds = None if may_have_gaps else finite_bounds(cells.numbers)
+    return Field(heading.name, heading.cell, cells, ids.places, bounds, conventions)
+
+
+def _fields_beside(
+    block: Block, named: Sequence[CellColumn], start: int, ids: RowIds, settings: Settings
+) -> Iterator[Field]:
+    """The other columns, under the cells above them in the row of headings."""
+    row = block.heading_row
+    by_line = {column.origin.line: column for column in block.around}
+    is_headed = row is not None and block.columns[0].value(row) is not None
+    for cells in _aligned(named[0], block.around, named):
+        at, whole = cells.origin, by_line[cells.origin.line]
+        offset = at.along - whole.origin.along + (-1 if row is None else row - start)
+        above = _window(whole, offset, 1).value(0)
+        if above is not None and (is_headed or is_label(above)):
+            heading = Heading(as_text(above), above)
+        else:
+            place = f"Row {at.row + 1}" if at.across else f"Column {column_letters(at.column)}"
+            heading = Heading(place, None)
+        name, cell = block.headings.get(at.line[-1], heading)
+        yield Field(name, cell, cells, ids.places, None, conventions_for(name, settings))
+
+
+def _aligned(
+    lead: CellColumn, around: Sequence[CellColumn], taken: Sequence[CellColumn]
+) -> Iterator[CellColumn]:
+    """The cells in the lead's rows, of each column that has any and is not already taken."""
+    lines = {column.origin.line for column in taken} if around else set()
+    for column in around:
+        if column.origin.sheet == lead.origin.sheet and column.origin.line not in lines:
+            cells = _window(column, lead.origin.along - column.origin.along, len(lead))
+            if cells.filled().any():
+                yield cells
+
+
+def _window(column: CellColumn, start: int, length: int) -> CellColumn:
+    """Cells before the column's first are empty, like those past its end."""
+    if start >= 0:
+        return column.cut(start, start + length)
+    before = column.cut(len(column), len(column) - start)
+    padded = joined([before, column]).cut(0, length)
+    return replace(padded, origin=column.origin.moved(start))
+
+
+def _headed_and_other(y: CellColumn, x: CellColumn, heading: int | None) -> str:
+    """Which of Y and X alone starts with a heading, and then the other: "YX", "XY" or ""."""
+    at = x.origin
+    # Ranges in the same rows of a sheet are in step, whatever they start with.
+    if at.sheet is not None and at.along == y.origin.along:
+        return ""
+    if heading is None and (at.sheet is None or at.along > y.origin.along):
+        return ""
+    top = heading or 0
+    first, rows = x.value(top), range(top + 1, len(x))[: SEARCH_ROWS - 1]
+    if heading is not None and (number := as_number(first)) is not None:
+        below = np.array([as_number(x.value(row)) for row in rows], float)
+        return "" if looks_like_heading(number, below) else "YX"
+    if (levels := _levels(x, rows)) and is_label(first):
+        if heading is None and first not in levels:
+            return "XY"
+        if heading == 0 and levels.count(first) > 1:
+            return "YX"
+    return ""
+
+
+def _levels(column: CellColumn, rows: range) -> list[Content]:
+    """The cells of those rows if they are a category's, and otherwise none."""
+    if not rows or isinstance(column.value(rows[0]), float):
+        return []
+    cells = list(map(column.value, rows))
+    is_category = 2 * len(set(cells)) <= len(cells) and all(map(is_label, filter(None, cells)))
+    return cells if is_category else []
+
+
+def _is_footnote(columns: Sequence[CellColumn], row: int) -> bool:
+    """Whether the row has a phrase alone, or one such as "Source: Census", that is no category."""
+    filled = [(column, cell) for column in columns if (cell := column.value(row)) is not None]
+    if not filled:
+        return False
+    column, text = min(filled, key=lambda pair: pair[0].origin.column)
+    if not is_label(text) or column.texts is None:
+        return False
+    phrase = as_text(text)
+    is_alone = len(filled) == 1 and (len(columns) > 1 or has_numbers_below(column, 0))
+    is_phrase = " " in phrase and kind_of_time(phrase) not in ("year", "quarter")
+    is_note = (is_alone and is_phrase) or bool(_FOOTNOTE.match(phrase))
+    return is_note and text not in column.texts[:row]
+
+
+def _breaks(block: Block) -> Iterator[Break]:
+    """Each gap that has headings or notes below it, down to the first that ends the table."""
+    if not (columns := block.columns[: block.end_shown_by]):
+        return
+    filled = columns[0].filled()
+    for column in columns[1:]:
+        filled = filled if filled.all() else filled | column.filled()
+    after_gaps = np.flatnonzero(filled[1:] & ~filled[:-1]) + 1
+    top, numeric = block.heading_row or 0, _numeric_columns(block) if len(after_gaps) else []
+
+    def has_words(row: int) -> bool:
+        return any(is_label(column.value(row)) for column in numeric)
+
+    def has_no_number(row: int) -> bool:
+        return not any(is_numeric(column.value(row)) for column in numeric)
+
+    def names(row: int) -> list[str]:
+        return [folded(as_text(column.value(row) or "")) for column in columns]
+
+    rows, done = np.flatnonzero(filled), top + 2
+    for start in filter(has_words, after_gaps.tolist()):
+        if start <= done:
+            continue
+        # Lines such as "Slope, 0.77" may come first, and then the next table's headings.
+        first = int(np.searchsorted(rows, start))
+        word_rows = [int(row) for row in takewhile(has_words, rows[first:])]
+        is_end = word_rows[-1] == rows[-1]
+        if is_end or any(map(has_no_number, word_rows)):
+            again = [] if is_end else [row for row in word_rows if names(row) == names(top)]
+            yield Break(int(rows[first - 1]) + 1, word_rows, again[0] if again else None)
+            if not again:
+                return
+        done = word_rows[-1]
+
+
+def _numeric_columns(block: Block) -> list[CellColumn]:
+    top = (block.heading_row or 0) + 1
+    return [c for c in block.columns[: block.end_shown_by] if _has_numbers_near(c, top)]
+
+
+def _has_numbers_near(column: CellColumn, start: int) -> bool:
+    return any(is_numeric(column.value(row)) for row in range(len(column))[start:][:_NEAR_ROWS])
+
+
+def _end_note(block: Block, row: int) -> str:
+    cell = block.columns[0].origin.cell(row)
+    return f"The data was taken to end at the gap before {cell}. The rest was not read."

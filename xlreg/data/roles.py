@@ -1,0 +1,119 @@
+"""Which of a table's columns are Y, X, the time and the group, and how a name finds its column."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from xlreg.data.cells import as_text
+from xlreg.data.fields import Field, bracketed
+from xlreg.data.names import folded, suggestion
+from xlreg.data.table import Table
+from xlreg.errors import XlregError
+from xlreg.phrases import quoted
+
+# The word for the setting `time` that takes the rows in their own order.
+ROWS = "rows"
+BRACKETED = re.compile(r"\[((?:[^\]]|\]\])*)\]")
+_BETWEEN_TIMES = r"[,+]| and "
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """The parts that the user gave to a table's columns."""
+
+    table: Table
+    y: Field | None
+    # The columns that terms may name.
+    x: tuple[Field, ...]
+    # False where `x` is whichever columns of a file were named, in no set order.
+    x_is_selected: bool = True
+    # None if the time is to be found, and empty for the rows' own order.
+    time: tuple[Field, ...] | None = None
+    group: Field | None = None
+
+    @property
+    def named(self) -> tuple[Field, ...]:
+        return (*self.x, self.y) if self.y else self.x
+
+    @property
+    def beside(self) -> tuple[Field, ...]:
+        """The other columns, which may label the rows or hold their times, groups or weights."""
+        return self.table.fields[len(self.named) :]
+
+    def field(self, name: str) -> Field | None:
+        """The X column, or else Y, of that name. X1, X2 and Y serve unless they are headings."""
+        key = folded(name)
+        same = [field for field in self.x if folded(as_text(field.heading or field.name)) == key]
+        if len(same) > 1 and not all(map(same[0].has_cells_of, same)):
+            raise XlregError(
+                f"{len(same)} columns are headed {same[0].name}. Rename all but one, "
+                f"or write [{same[1].name}] for the second."
+            )
+        aliases = {"y": self.y}
+        # Among headings such as x1 and x3, X2 would not be taken for a position.
+        if not any(re.fullmatch(r"(?i)x\d+", field.name) for field in self.x):
+            aliases |= {f"x{number}": field for number, field in enumerate(self.x, 1)}
+        found = next((field for field in self.named if folded(field.name) == key), aliases.get(key))
+        if found and self.y and self.may_be_y(found) and found.has_cells_of(self.y):
+            return self.y
+        return found
+
+    def may_be_y(self, field: Field) -> bool:
+        """Y's column may be selected among the X too, for the sake of a lag."""
+        return bool(
+            self.y and (field.name == self.y.name or field.cells.origin == self.y.cells.origin)
+        )
+
+    def is_heading(self, text: str) -> bool:
+        return any(folded(field.name) == folded(text) for field in self.table.fields)
+
+    def column(self, name: str, role: str) -> Field:
+        """The column that a setting names, by its heading or else by its letter on the sheet."""
+        if not self.is_heading(name) and (match := BRACKETED.fullmatch(name.strip())):
+            name = match[1].replace("]]", "]")
+        key, fields = folded(name), self.table.fields
+        by_heading = (field for field in self.beside if folded(field.name) == key)
+        by_letter = (field for field in fields if key in (field.letter, f"column {field.letter}"))
+        if found := next(by_heading, None) or self.field(name) or next(by_letter, None):
+            return found
+        hint = suggestion(name, [field.name for field in fields])
+        raise XlregError(f"There is no column {quoted(name)} for the {role}. {hint}", "#NAME?")
+
+    def time_columns(self, setting: str) -> tuple[Field, ...]:
+        """The columns that the setting `time` names: one, several as in Year, Quarter, or none."""
+        if folded(setting) == ROWS:
+            return ()
+        if self.is_heading(setting):
+            return (self.column(setting, "time"),)
+        # A comma that a closing bracket follows, before any opening one, is part of a name.
+        names = re.split(rf"(?:{_BETWEEN_TIMES})(?![^\[]*\])", setting)
+        return tuple(self.column(name.strip(), "time") for name in names)
+
+    def nearest(self, name: str) -> str:
+        """A sentence that offers the column that a misspelt name may mean."""
+        numbered = enumerate(self.x, 1)
+        names = [f"X{at}" if field.heading is None else field.name for at, field in numbered]
+        others = (*self.named[len(self.x) :], *(() if self.x_is_selected else self.beside))
+        return suggestion(name, [*names, *(field.name for field in others)])
+
+
+def time_setting(fields: Sequence[Field]) -> str:
+    """What to give the setting `time` for those columns."""
+
+    def is_plain(name: str) -> bool:
+        return folded(name) != ROWS and not (len(fields) > 1 and re.search(_BETWEEN_TIMES, name))
+
+    return ", ".join(f.name if is_plain(f.name) else bracketed(f.name) for f in fields)
+
+
+class Selection(NamedTuple):
+    """What a source found for a Spec's Y and X.
+
+    `y_term` is Y's text if that is a term. `x` has, for each X of a file, the term's text or the
+    columns that it is.
+    """
+
+    roles: Roles
+    y_term: str = ""
+    x: Sequence[str | Sequence[Field]] = ()

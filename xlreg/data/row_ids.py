@@ -1,0 +1,108 @@
+"""The ids of a table's rows, which are the sheet's own numbers, and what the user said of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlreg.addresses import column_letters
+from xlreg.data.cells import Indices, Mask, Origin
+from xlreg.errors import XlregError
+from xlreg.phrases import listed, plural, quoted
+from xlreg.settings import ALL_ROWS, RowRun, Settings
+
+_MOST_NAMED = 20
+
+
+@dataclass(frozen=True, eq=False)
+class RowIds:
+    """Turns positions in a table into the numbers that the user sees, whichever way the data runs.
+
+    `places` counts each row's cells from the `origin`, and is None where no cell is skipped.
+    """
+
+    origin: Origin
+    places: Indices | None
+    excluded: Mask
+    # The rows that `keep` names one by one. With keep=all, `is_kept` has the rest too.
+    named_to_keep: Mask
+    is_kept: Mask
+
+    def __len__(self) -> int:
+        return len(self.excluded)
+
+    @property
+    def word(self) -> str:
+        return "column" if self.origin.across else "row"
+
+    def numbers(self, rows: Indices) -> Indices:
+        places = rows if self.places is None else self.places[rows]
+        return places + self.origin.along + 1
+
+    def label(self, number: int) -> str:
+        """The number, or the letters of a sheet's column."""
+        is_lettered = self.origin.across and self.origin.sheet is not None
+        return column_letters(number - 1) if is_lettered else str(number)
+
+    def name(self, rows: Indices) -> str:
+        """Those rows in a sentence: "row 4", "rows 4, 7 and 9" or "column D"."""
+        labels = list(map(self.label, self.numbers(rows[:_MOST_NAMED]).tolist()))
+        return f"{plural(self.word, len(rows))} {listed(labels, len(rows), most=_MOST_NAMED)}"
+
+    def typed(self, rows: Indices) -> str:
+        """Those rows as the settings take them: 14,20-22."""
+        numbers = self.numbers(rows)
+        runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
+        ends = (dict.fromkeys(map(self.label, (int(run[0]), int(run[-1])))) for run in runs)
+        return ",".join(map("-".join, ends))
+
+    def take(self, rows: Indices) -> "RowIds":
+        """The ids of some of the rows, with the first of them as the origin."""
+        places = rows if self.places is None else self.places[rows]
+        origin, skipping = _from_first(self.origin, places)
+        return RowIds(
+            origin, skipping, self.excluded[rows], self.named_to_keep[rows], self.is_kept[rows]
+        )
+
+
+def row_ids(origin: Origin, places: Indices | range, settings: Settings) -> RowIds:
+    """The ids of the rows at those places, with the settings exclude and keep resolved."""
+    origin, skipping = _from_first(origin, places)
+    nothing, keeps_all = np.zeros(len(places), bool), settings.keep == ALL_ROWS
+    ids = RowIds(origin, skipping, nothing, nothing, nothing)
+    if not (settings.exclude or settings.keep):
+        return ids
+    excluded = _named(ids, settings.exclude, "exclude")
+    kept = nothing if keeps_all else _named(ids, settings.keep, "keep")
+    if (both := excluded & kept).any():
+        raise XlregError(
+            f"Both exclude and keep name {ids.name(np.flatnonzero(both))}. Choose one."
+        )
+    return RowIds(origin, skipping, excluded, kept, ~excluded if keeps_all else kept)
+
+
+def _from_first(origin: Origin, places: Indices | range) -> tuple[Origin, Indices | None]:
+    first = int(places[0])
+    is_run = places[-1] - first + 1 == len(places)
+    return origin.moved(first), None if is_run else np.asarray(places) - first
+
+
+def _named(ids: RowIds, runs: Sequence[RowRun], setting: str) -> Mask:
+    named, numbers = np.zeros(len(ids), bool), ids.numbers(np.arange(len(ids)))
+    first, last = int(numbers[0]), int(numbers[-1])
+    for run, letters in runs:
+        if letters and not ids.origin.across:
+            raise XlregError(
+                f"{setting} takes the sheet's row numbers, such as 14, 20-22, not "
+                f"{quoted(letters)}. To leave a column out of the model, take it out of X."
+            )
+        start, stop = np.searchsorted(numbers, [run.start, run.stop])
+        if start == stop or run.start < first or run[-1] > last:
+            stray = run.start if start == stop or run.start < first else run[-1]
+            raise XlregError(
+                f"{setting} names {ids.word} {ids.label(stray)}, which holds no data. The data is "
+                f"in {ids.word}s {ids.label(first)} to {ids.label(last)}.",
+                "#REF!",
+            )
+        named[start:stop] = True
+    return named

@@ -1,0 +1,75 @@
+"""What the rules about rows are given: the columns that a model uses, and the earlier rounds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlreg.data.cells import Floats, Mask
+from xlreg.data.formulas import summing_rows
+from xlreg.data.roles import Roles
+from xlreg.data.rows.labels import Label, row_labels
+from xlreg.data.rules import Evidence, RowFinding, evidence_by_row
+from xlreg.data.values import TypedColumn
+
+EMPTY, HEADING = "nothing in the columns used", "a heading"
+
+
+@dataclass(frozen=True, eq=False)
+class UsedRows:
+    """The used columns down to their last row, with Y first, and what stands out in each row."""
+
+    roles: Roles
+    columns: Sequence[TypedColumn]
+    # The values of each column of numbers. One that is read twice, as for a lag, is here once.
+    numeric: Sequence[Floats]
+    has_y: Mask
+    labels: Mapping[int, Label]
+    # How many of a row's cells have a formula that sums up their own column.
+    formulas: Mapping[int, int]
+    # What the earlier rounds found in the rows that are not kept.
+    earlier: Sequence[RowFinding] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.has_y)
+
+    @cached_property
+    def evidence(self) -> NDArray[np.uint8]:
+        return evidence_by_row(self.earlier, self.size)
+
+    @cached_property
+    def is_data(self) -> Mask:
+        """The rows against which nothing has been found so far."""
+        return np.asarray(self.evidence == 0)
+
+    @cached_property
+    def found(self) -> frozenset[int]:
+        """The rows that have values, and something against them."""
+        if not self.earlier:
+            return frozenset()
+        return frozenset(np.flatnonzero(~self.is_data & ~self.having(Evidence.NO_VALUES)).tolist())
+
+    def having(self, evidence: Evidence) -> Mask:
+        return (self.evidence & evidence.value).astype(bool)
+
+    def finding(
+        self, row: int, evidence: Evidence, text: str = "", cell: str = "", but: str = ""
+    ) -> RowFinding:
+        has_text = any(row in column.strays for column in self.columns)
+        matters = bool(self.has_y[row])
+        return RowFinding(
+            text, np.array([row]), evidence, cell, but, matters=matters, has_text=has_text
+        )
+
+
+def used_rows(roles: Roles, columns: Sequence[TypedColumn], size: int) -> UsedRows:
+    table, y, fields = roles.table, columns[0], [column.field for column in columns]
+    has_y = np.ones(size, bool) if y.field.finite else ~np.isnan(y.values[:size])
+    by_place = {column.field.cells.origin: column for column in columns if column.levels is None}
+    numeric = [column.values[:size] for column in by_place.values()]
+    has_text = any(field.has_text for field in table.fields)
+    labels = row_labels(table, fields, size) if has_text else {}
+    return UsedRows(roles, columns, numeric, has_y, labels, summing_rows(fields, size))

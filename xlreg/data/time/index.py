@@ -1,0 +1,335 @@
+"""What one column's values say about time, and how sure that is. Headings count for nothing."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+
+from xlreg.data.cells import Floats, as_text
+from xlreg.data.dates import date_readings
+from xlreg.data.fields import Field
+from xlreg.data.numbers import number_readings
+from xlreg.data.rules import decide
+from xlreg.data.time.calendars import Calendar, ListedCalendar, calendar_of, counts_in
+from xlreg.data.time.labels import (
+    MOST_LABELS,
+    PERIOD_READERS,
+    has_full_years,
+    numbered_periods,
+    read_labels,
+    texts_of,
+)
+from xlreg.data.time.units import (
+    DAY_SECONDS,
+    DAYS,
+    FIRST_YEAR,
+    LAST_YEAR,
+    LATEST_YEAR,
+    MONTHS,
+    NUMBERS,
+    QUARTERS,
+    UNIX_DAY,
+    YEARS,
+    Times,
+    Unit,
+    in_one_century,
+    month_starts,
+    true_days,
+    weekdays,
+)
+from xlreg.data.value_rules import SPELLING
+from xlreg.data.values import TypedColumn, read_values
+from xlreg.errors import ERROR_NUMBERS
+
+# The serial numbers of 1927 and of 2060. Smaller numbers are too common to be taken for dates.
+_SERIALS = 10_000, 58_440
+# Those of 1990 and of 2035.
+_RECENT_DAYS = 32_874, 49_674
+_FEWEST_COUNTED = 5
+_MOSTLY = 0.6
+_YEAR_STEPS = (1, 2, 3, 4, 5, 10)
+
+
+class Certainty(IntEnum):
+    NONE = 0
+    # The values could be times and they run one way, but so might prices or areas.
+    DOUBTFUL = 1
+    SURE = 2
+
+
+def may_be_times(numbers: Floats) -> bool:
+    known = numbers[~np.isnan(numbers)]
+    is_large = len(known) and known.min() >= FIRST_YEAR and known.max() < 21_010_000
+    return bool(is_large) or (mostly_counts(np.diff(known)) and not (known % 1).any())
+
+
+def mostly_counts(steps: Floats, fewest: int = _FEWEST_COUNTED - 1) -> bool:
+    """Whether most of the steps from row to row are 1, or most are -1."""
+    return len(steps) >= fewest and max((steps == 1).mean(), (steps == -1).mean()) >= _MOSTLY
+
+
+def are_recent(years: Floats) -> bool:
+    return bool(np.nanmin(years) >= 1900 and np.nanmax(years) <= 2050)
+
+
+def is_serial_number(times: Times, certainty: Certainty) -> bool:
+    """Whole numbers that nothing shows to be dates are safer shown as they are."""
+    return certainty != Certainty.SURE and not np.nanmax(times.counts % 1)
+
+
+def as_times(numbers: Floats, likely: Unit | None = None) -> Times:
+    """What the numbers would be as times. 20241 is a date, unless quarters are `likely`."""
+    known = numbers[~np.isnan(numbers)]
+    if are_years(known):
+        return Times(YEARS, numbers)
+    if (coded := coded_periods(numbers)) and (
+        coded.unit == likely or (likely is None and _is_sure_code(coded, known))
+    ):
+        return coded
+    if _SERIALS[0] <= known.min() and known.max() <= _SERIALS[1]:
+        return Times(DAYS, numbers)
+    years, days = np.divmod(numbers, 100)
+    months = coded_periods(years) if are_years(known // 10_000) and not (known % 1).any() else None
+    if months and (dates := dates_of(years // 100, years % 100, days)):
+        return dates
+    is_weekly = are_years(known // 100) and not (known % 1).any() and (known % 100).max() > 12
+    return coded or (is_weekly and mondays_of(years, days)) or Times(NUMBERS, numbers)
+
+
+def _is_sure_code(coded: Times, known: Floats) -> bool:
+    return certainty_of(coded) == Certainty.SURE and len(np.unique(known)) > 2
+
+
+def dates_of(years: Floats, months: Floats, days: Floats) -> Times | None:
+    """None if any of them is no date."""
+    known = ~np.isnan(years + months + days)
+    counts = np.where(known, years * 12 + months - 1, 0)
+    serials = month_starts(counts) + days - 1
+    is_real = (months >= 1) & (months <= 12) & (days >= 1) & (serials < month_starts(counts + 1))
+    return Times(DAYS, np.where(known, serials, np.nan)) if is_real[known].all() else None
+
+
+def mondays_of(years: Floats, weeks: Floats) -> Times | None:
+    """None if any of them is no ISO week. Week 1 is the one that has the 4th of January."""
+
+    def first_mondays(years: Floats) -> Floats:
+        fourths = month_starts(np.nan_to_num(years) * 12) + 3
+        return fourths - weekdays(fourths)
+
+    known = ~np.isnan(years + weeks)
+    mondays = np.where(known, first_mondays(years) + 7 * (weeks - 1), np.nan)
+    is_real = (weeks >= 1) & (mondays < first_mondays(years + 1))
+    is_whole = known.any() and (known == ~np.isnan(weeks)).all()
+    return Times(DAYS, mondays) if is_whole and is_real[known].all() else None
+
+
+def certainty_of(times: Times) -> Certainty:
+    """Numbers are times if they fill most of a calendar, which chance does not bring about."""
+    known = times.counts[~np.isnan(times.counts)]
+    distinct = np.unique(known)
+    if times.unit == NUMBERS or len(distinct) < 2:
+        return Certainty.NONE
+    if _fills(calendar := calendar_of(times), Times(times.unit, distinct)):
+        # Prices of 1,795 to 1,810 fill a calendar too, but come in no order.
+        rises = np.diff(known)[np.diff(known) != 0] > 0
+        if times.unit != YEARS or not 0.25 < rises.mean() < 0.75:
+            return Certainty.SURE
+        is_dense = len(distinct) >= 0.75 * calendar.periods(distinct)[-1]
+        return Certainty.SURE if is_dense and are_recent(known) else Certainty.DOUBTFUL
+    runs_one_way = (np.diff(known) > 0).all() or (np.diff(known) < 0).all()
+    return Certainty.DOUBTFUL if runs_one_way else Certainty.NONE
+
+
+def _fills(calendar: Calendar, distinct: Times) -> bool:
+    if isinstance(calendar, ListedCalendar):
+        return bool(calendar.open_days) and len(distinct.counts) >= _FEWEST_COUNTED
+    if calendar.unit == DAYS and calendar.step == 1:
+        # Order numbers run on by 1 too, and often from a round number.
+        is_recent = _RECENT_DAYS[0] <= calendar.start <= _RECENT_DAYS[1]
+        if not is_recent or calendar.start % 1000 <= 1:
+            return False
+    count, last = len(distinct.counts), calendar.periods(counts_in(calendar.unit, distinct))[-1]
+    is_usual = calendar.step in ((1, 7, 14, 28) if calendar.unit == DAYS else _YEAR_STEPS)
+    is_enough = count > 2 or calendar.step == 1
+    return bool(is_enough and count >= last / 2 and (is_usual or calendar.step < 1))
+
+
+def coded_periods(numbers: Floats) -> Times | None:
+    """Periods as one number: 202401, 20241, 2024.1, 2024.01, or 2024.25 for a second quarter."""
+    known = numbers[~np.isnan(numbers)]
+    codes = (
+        (100, 1, QUARTERS),
+        (100, 1, MONTHS),
+        (10, 1, QUARTERS),
+        (10, 10, QUARTERS),
+        (100, 100, MONTHS),
+    )
+    for size, scale, unit in codes:
+        years, parts = np.divmod(np.round(known * scale, 6), size)
+        is_code = are_years(years) and np.isin(parts, np.arange(unit.per_year) + 1).all()
+        # 202401 to 202404 are months, unless the next is 202501.
+        if is_code and (size == 10 or unit == MONTHS or (np.ptp(years) and parts.max() == 4)):
+            years, parts = np.divmod(np.round(numbers * scale), size)
+            return Times(unit, years * unit.per_year + parts - 1)
+    for unit in (QUARTERS, MONTHS) if are_years(np.floor(known)) and (known % 1).any() else ():
+        counts = np.round(numbers * unit.per_year)
+        if np.nanmax(np.abs(counts / unit.per_year - numbers)) < 0.006:
+            return Times(unit, counts)
+    return None
+
+
+def are_years(numbers: Floats) -> bool:
+    return bool(
+        len(numbers)
+        and ((numbers >= FIRST_YEAR) & (numbers <= LAST_YEAR) & (numbers % 1 == 0)).all()
+    )
+
+
+# Most columns are ruled out by this many cells, whatever their length.
+SAMPLE = 24
+# A year that is marked as actual, estimated or provisional, or has a footnote.
+_MARKED_YEAR = re.compile(r"(?i)((?:19|20)\d\d) ?(?:[aefpr]|est\.?|\*+|\([^()]*\)|\[[^][]*\])")
+_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
+
+
+@dataclass(frozen=True, eq=False)
+class TimeIndex:
+    """The time of each observation, as one column tells it, or a year and its parts together."""
+
+    fields: tuple[Field, ...]
+    times: Times
+    certainty: Certainty = Certainty.SURE
+
+    @property
+    def name(self) -> str:
+        return " and ".join(field.name for field in self.fields)
+
+
+def numbers_of(field: Field) -> Floats:
+    """Its numbers, with those that are stored as text."""
+    numbers = field.numbers
+    if not any(texts := texts_of(field)):
+        return numbers
+    readings = {text: _number(text) for text in set(texts) if text}
+    in_text = np.array([readings.get(text or "") for text in texts], np.float64)
+    return np.where(np.isnan(numbers), in_text, numbers)
+
+
+def _number(text: str) -> float | None:
+    marked = _MARKED_YEAR.fullmatch(text.strip())
+    return float(marked[1]) if marked else number_readings(text)[0]
+
+
+def sample_of(field: Field) -> Field:
+    first = field.take(np.arange(min(len(field), SAMPLE)))
+    return replace(first, cells=field.cells.cut(0, first.place(-1) + 1 if len(first) else 1))
+
+
+def read_index(field: Field, named: bool = False) -> TimeIndex | None:
+    """A column that is `named` as the time needs no certainty, and may hold any numbers."""
+    sample = sample_of(field)
+    texts = [text for text in texts_of(sample) if text]
+    if read_labels(texts, PERIOD_READERS, MOST_LABELS) and (
+        labels := read_labels(texts_of(field), PERIOD_READERS, MOST_LABELS)
+    ):
+        return TimeIndex((field,), labels)
+    dates = sum(is_date(text) for text in texts)
+    in_text = dates > np.count_nonzero(sample.filled()) / 2
+    if in_text or (field.cells.is_dated and np.isfinite(numbers_of(sample)).any()):
+        return TimeIndex((field,), Times(DAYS, _dates(field)))
+    numbers = numbered_periods(texts_of(field)) if numbered_periods(texts) is not None else None
+    if numbers is None:
+        first = numbers_of(sample)
+        numbers = numbers_of(field) if named or may_be_times(first) else first[:0]
+    if np.isnan(numbers).all() or np.isinf(numbers).any():
+        return None
+    times = as_times(numbers)
+    certainty = certainty_of(times)
+    if named:
+        is_plain = times.unit == DAYS and is_serial_number(times, certainty)
+        return TimeIndex((field,), Times(NUMBERS, numbers) if is_plain else times)
+    return TimeIndex((field,), times, certainty) if certainty else None
+
+
+def _dates(field: Field) -> Floats:
+    """numpy reads a column of nothing but ISO dates thirty times as fast as they are parsed."""
+    texts = texts_of(field)
+    if texts and all(text and _ISO.fullmatch(text) for text in texts):
+        with suppress(ValueError):
+            return np.array(texts, "datetime64[s]").astype(np.float64) / DAY_SECONDS + UNIX_DAY
+    column = read_values(field)
+    decide(SPELLING.findings([column]))
+    days = true_days(column.values)
+    if field.cells.is_dated or has_full_years(texts):
+        return days
+    return in_one_century(days, 36_525, (LATEST_YEAR - 1900) * 365.25)
+
+
+def is_date(text: str) -> bool:
+    """A time of day alone is no date."""
+    readings = date_readings(text) if number_readings(text) == (None, None) else ()
+    return any((serial or 0) // 1 for serial in readings)
+
+
+def times_of_day(field: Field) -> tuple[Floats, Certainty]:
+    """As fractions of a day. Hours are sure only from 0 to 23: 1 to 24 may number stores."""
+    numbers = numbers_of(field)
+    if indexes := {text for text in texts_of(field) if text and ":" in text}:
+        read: dict[str | None, float | None] = {text: date_readings(text)[0] for text in indexes}
+        in_text = np.array([read.get(text) for text in texts_of(field)], np.float64)
+        numbers = np.where(np.isnan(in_text), numbers, in_text)
+    known = numbers[~np.isnan(numbers)]
+    if len(known) and (indexes or field.cells.is_dated) and 0 <= known.min() <= known.max() <= 1:
+        return numbers, Certainty.SURE
+    if len(known) and np.isin(known, np.arange(25)).all():
+        is_sure = (known.min(), known.max()) == (0, 23)
+        return numbers / 24, Certainty.SURE if is_sure else Certainty.NONE
+    return np.full(len(numbers), np.nan), Certainty.NONE
+
+
+def with_time_of_day(day: TimeIndex, field: Field) -> TimeIndex | None:
+    if field in day.fields or np.isnan(times_of_day(sample_of(field))[0]).all():
+        return None
+    fractions, certainty = times_of_day(field)
+    counts = day.times.counts + fractions
+    if np.isnan(counts).all():
+        return None
+    return TimeIndex((*day.fields, field), Times(DAYS, counts), min(certainty, day.certainty))
+
+
+def period_column(field: Field) -> TypedColumn | None:
+    """Labels such as 2021Q1, FY22 or 202401 as a count of periods, so that a slope is per period.
+
+    It is None for a column of anything else.
+    """
+    if not (times := _times(field)):
+        return None
+    calendar = calendar_of(times)
+    periods = calendar.periods(counts_in(calendar.unit, times))
+    texts, numbers = texts_of(field), field.numbers
+    others = {
+        row: (texts[row] if texts else None) or as_text(numbers[row])
+        for row in np.flatnonzero(np.isnan(periods)).tolist()
+        if (texts and texts[row]) or not np.isnan(numbers[row])
+    }
+    errors = {row: text for row, text in others.items() if text.split(" ")[0] in ERROR_NUMBERS}
+    note = (
+        f"{field.name} counts periods: {calendar.labels(np.ones(1))[0]} is 1. To compare its "
+        f"periods as categories, use DUMMY({field.name})."
+    )
+    strays = {row: text for row, text in others.items() if row not in errors}
+    return TypedColumn(field, periods, "period", None, calendar, errors, strays, notes=(note,))
+
+
+def _times(field: Field) -> Times | None:
+    sample = sample_of(field)
+    if np.isnan(numbers := numbers_of(sample)).mean() > 0.5:
+        is_labelled = read_labels(texts_of(sample), PERIOD_READERS, MOST_LABELS)
+        return read_labels(texts_of(field), PERIOD_READERS, MOST_LABELS) if is_labelled else None
+    index = read_index(field) if np.nanmin(numbers) > 100_000 else None
+    is_coded = (
+        index and index.certainty == Certainty.SURE and index.times.unit not in (DAYS, NUMBERS)
+    )
+    return index.times if index and is_coded else None

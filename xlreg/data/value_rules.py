@@ -1,0 +1,299 @@
+"""The rules about values: how they are spelt, and which may stand for no value.
+
+SPELLING comes before the rules about rows, which need numbers. VALUES comes after them, since a
+row that is no observation may hold anything.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xlreg.data.cells import Floats, Indices, Uncalculated, as_text
+from xlreg.data.fields import Field
+from xlreg.data.names import folded
+from xlreg.data.numbers import DASHES, number_readings
+from xlreg.data.rules import STORES, Doubt, Finding, Refusal, RuleTable, ValueDoubt, decide
+from xlreg.data.values import DATE_ORDERS, DECIMAL_MARKS, TypedColumn, read_levels, read_values
+from xlreg.errors import Answer
+from xlreg.phrases import listed, quoted
+
+_NINES = {
+    float(f"{'9' * length}{end}")
+    for length in range(1, 12)
+    for end in ("9", "8", "7", "9.9", "9.99", "9.999", "9.9999")
+}
+_POSITIVE = _NINES | {float(digit * length) for digit in "678" for length in range(2, 11)} - {66.0}
+# Those of instruments and databases: the ends of an integer's range, and the like.
+_POSITIVE |= {32767.0, 65535.0, 2147483647.0, 9990.0, 99900.0, 1e30, 1e99}
+_CODES = _POSITIVE | {-code for code in (*_POSITIVE, 1.0, 7.0, 8.0, 9.0, 9.99, 2.0**15, 2.0**31)}
+# More different words than this, or a longer one, are no marks for a missing value.
+_MOST_MARKS, _LONGEST_MARK = 5, 30
+
+
+class UsedValues(NamedTuple):
+    """The columns that a model reads, with Y first, and the rows that it will not fit."""
+
+    columns: Sequence[TypedColumn]
+    left_out: Indices
+
+
+SPELLING = RuleTable[Sequence[TypedColumn]]()
+# A stray cell is refused, or asked about, in any column that is read at all.
+STRAYS = RuleTable[Sequence[TypedColumn]]()
+VALUES = RuleTable[UsedValues]()
+
+
+def read_column(
+    field: Field, witnesses: Sequence[Field] = (), as_levels: bool = False
+) -> TypedColumn:
+    """Reads a column that is not fitted, such as the groups or the X values to predict."""
+    column = read_levels(field) if as_levels else read_values(field, witnesses)
+    decide(SPELLING.findings([column]))
+    decide(STRAYS.findings([column]))
+    return column
+
+
+@SPELLING.rule(
+    "values.two-spellings",
+    fires=f'{STORES}|G,"1,5",60|H,2.5,70',
+    quiet=f"{STORES}|G,1.5,60|H,2.5,70",
+)
+def _two_spellings(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
+    for column in columns:
+        for spelling, what in (
+            (column.decimals, "decimal separator"),
+            (column.dates, "order of day and month"),
+        ):
+            if spelling.shown_by == "both ways":
+                yield Refusal(
+                    f"{column.field.name} has both {listed(spelling.examples)}, which differ in "
+                    f"the {what}. Write them all one way."
+                )
+
+
+@SPELLING.rule(
+    "values.day-or-year",
+    fires="Ads,Sales|Mar 10,52|Mar 11,66|Mar 12,49|Mar 13,95",
+    quiet="Ads,Sales|Jan 24,52|Feb 24,66|Mar 24,49|Apr 24,95",
+    rank=-1,
+)
+def _day_or_year(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
+    for column in columns:
+        if column.doubtful_month:
+            yield Refusal(
+                f"{column.field.name} is ambiguous: {column.doubtful_month} may not be a month and "
+                "a year. Write whole dates, as in 2024-03-10, or plain numbers."
+            )
+
+
+@SPELLING.rule(
+    "values.decimal-mark",
+    fires="Ads;Sales|1.250;52|2.500;66|3.125;49|4.750;95",
+    quiet="Ads;Sales|1.250;52|2.5;66|3.125;49|4.750;95",
+    rank=-1,
+)
+def _decimal_mark(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
+    for column in columns:
+        if column.decimals.shown_by == "nothing":
+            choices = zip(column.decimals.readings, DECIMAL_MARKS, strict=True)
+            yield Doubt(
+                f"{column.field.name} is ambiguous: the separator in {column.decimals.examples[0]} "
+                "could mark thousands or decimals. Which number is it?",
+                [Answer(f"{number:.15g}", "decimal_mark", mark) for number, mark in choices],
+            )
+
+
+@SPELLING.rule(
+    "values.date-order",
+    fires="Ads,Sales|1/2/2024,52|1/3/2024,66|1/4/2024,49|1/5/2024,95",
+    quiet="Ads,Sales|1/2/2024,52|1/3/2024,66|1/4/2024,49|1/15/2024,95",
+)
+def _date_order(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
+    for column in columns:
+        if column.dates.shown_by == "nothing":
+            choices = zip(("The month", "The day"), DATE_ORDERS, strict=True)
+            yield Doubt(
+                f"{column.field.name} is ambiguous: {column.dates.examples[0]} could have the day "
+                "or the month first. Which is first?",
+                [Answer(label, "date_order", order) for label, order in choices],
+            )
+
+
+@SPELLING.rule("values.too-large", fires=f"{STORES}|G,1e999,60", quiet=f"{STORES}|G,1e1,60")
+def _too_large(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
+    for column in columns:
+        if not column.field.finite and (infinite := np.isinf(column.values)).any():
+            yield Refusal(
+                f"{column.field.name} has a number too large to use in "
+                f"{column.field.cell(int(infinite.argmax()))}. Correct that cell.",
+                "#NUM!",
+            )
+
+
+@SPELLING.rule(
+    "values.as-read",
+    fires="Ads,Sales|1.2M,52|310K,66|2.5M,49|950K,95",
+    quiet="Ads,Sales|$12,52|$3,66|$25,49|$9,95",
+)
+def _as_read(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
+    """Says how a column was read where that was not plain: its units, periods or missing values."""
+    for column in columns:
+        yield from map(Finding, column.notes)
+
+
+@STRAYS.rule(
+    "values.uncalculated", fires=f"{STORES}|G,=B7+1,60", quiet=f"{STORES}|G,13=B7+1,60", rank=-1
+)
+def _uncalculated(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
+    for column in columns:
+        for row, text in column.errors.items():
+            if isinstance(text, Uncalculated):
+                yield Refusal(
+                    f"{column.field.name} has a formula in {column.field.cell(row)} that was never "
+                    "calculated. Open the file in Excel, save it, and try again."
+                )
+                break
+
+
+@STRAYS.rule(
+    "values.number-among-words",
+    fires="Ads,Sales|TV,52|Web,66|TV,49|Web,95|7,74",
+    quiet="Ads,Sales|TV,52|Web,66|TV,49|Web,95|TV,74",
+)
+def _number_among_words(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
+    for column in columns:
+        strays = _stray_rows(column) if column.levels else {}
+        if column.levels and (rows := [rows[0] for text, rows in strays.items() if text != "NA"]):
+            name, word = column.field.name, next(w for w in column.levels if w not in strays)
+            yield Refusal(
+                f"{name} has a number in {column.field.cell(rows[0])}, among text such as "
+                f"{quoted(word)}. Correct one of them, or use the term DUMMY([{name}]) if the "
+                "column holds categories."
+            )
+
+
+@STRAYS.rule("values.text-among-numbers", fires=f"{STORES}|G,1O5,60", quiet=f"{STORES}|G,NA,60")
+def _text_among_numbers(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
+    """A short word or a dash may be a mark for no value. Any other text is a mistake."""
+    for column in columns:
+        field, strays = column.field, _stray_rows(column) if column.levels is None else {}
+        for text, rows in strays.items():
+            may_be_heading = rows == [0] and field.heading is None
+            if text in DASHES:
+                yield _doubt(field, text, rows, "where the dash may also mean 0")
+            elif _may_be_mark(text) and len(strays) <= _MOST_MARKS and not may_be_heading:
+                yield _doubt(field, text, rows, "among numbers", may_be_real=False)
+            else:
+                advice = "Correct that cell or clear it."
+                if may_be_heading:
+                    advice += (
+                        " If it is a heading, select Y's heading too; one that is a number needs "
+                        "Labels on."
+                    )
+                yield Refusal(
+                    f"{field.name} has the text {quoted(text)} in {field.cell(rows[0])}, among "
+                    f"numbers. {advice}"
+                )
+                break
+
+
+@VALUES.rule(
+    "values.na-among-codes",
+    fires="Ads,Sales|EU,52|NA,66|APAC,49|EU,95|NA,74|APAC,63",
+    quiet="Ads,Sales|East,52|NA,66|West,49|East,95|NA,74|West,63",
+    rank=-1,
+)
+def _na_among_codes(used: UsedValues) -> Iterator[Finding]:
+    for column in used.columns:
+        if column.levels and (rows := _stray_rows(column).get("NA")):
+            yield _doubt(column.field, "NA", rows, f"beside codes such as {column.levels[0]}")
+
+
+@VALUES.rule("values.code", fires=f"{STORES}|G,-999,60", quiet=f"{STORES}|G,11,99")
+def _codes(used: UsedValues) -> Iterator[Finding]:
+    """Numbers such as -99.99 and 9999, at an end of the column and far from the rest of it."""
+    numeric, y = [column for column in used.columns if column.levels is None], used.columns[0]
+    codes = [
+        (column, code, rows)
+        for column in numeric
+        if not column.field.conventions.rest_are_real
+        for code, rows in _far_codes(column, used.left_out).items()
+        # A 99 that is not fitted is more likely some working of the user's.
+        if abs(code) > 99 or not np.isnan(y.values[rows]).all()
+    ]
+    for column, code, rows in codes:
+        # 99 may be a code in one column, and an age in another.
+        doubted = [other.field for other, same, _ in codes if same == code]
+        is_real = any(c.field not in doubted and (c.values == code).any() for c in numeric)
+        field, text = column.field, f"{code:.15g}"
+        entry = f"{field.name}={text}" if is_real and not re.search("[,;]", field.name) else text
+        yield _doubt(field, text, rows, "far from its other values", entry)
+
+
+def _stray_rows(column: TypedColumn) -> Mapping[str, list[int]]:
+    """The rows of each different stray cell."""
+    by_text = defaultdict(list)
+    for row in sorted(column.strays):
+        by_text[as_text(column.strays[row])].append(row)
+    return by_text
+
+
+def _may_be_mark(text: str) -> bool:
+    """Whether it is a short word, such as n.d. or (X), that the setting `missing` can name."""
+    is_plain = not any(letter.isdigit() or letter in ",;" for letter in text)
+    return is_plain and folded(text) != "none" and len(text) <= _LONGEST_MARK
+
+
+def _doubt(
+    field: Field, text: str, rows: list[int], why: str, entry: str = "", may_be_real: bool = True
+) -> ValueDoubt:
+    shown = text if number_readings(text)[0] is not None else f'"{text}"'
+    cells = listed([field.cell(row) for row in rows[:3]], len(rows))
+    return ValueDoubt(f"{field.name} has {shown} in {cells}, {why}.", entry or text, may_be_real)
+
+
+def _far_codes(column: TypedColumn, left_out: Indices) -> dict[float, list[int]]:
+    """The rows of each code that stands apart at an end of the column."""
+    values, bounds = column.values, None if column.calendar else column.field.bounds
+    if len(left_out):
+        values, bounds = values.copy(), None
+        values[left_out] = np.nan
+    low, high = bounds or (
+        np.fmin.reduce(values, initial=np.inf),
+        np.fmax.reduce(values, initial=-np.inf),
+    )
+    if low not in _CODES and high not in _CODES:
+        return {}
+    distinct = np.unique(values[~np.isnan(values)]).tolist()
+    # Each end is judged without the other's code, which would stretch the range.
+    inner = distinct[low in _CODES : len(distinct) - (high in _CODES)]
+    if len(inner) < 2:
+        return {}
+    codes: list[float] = []
+    for outward in (distinct, distinct[::-1]):
+        count = next((at for at, value in enumerate(outward) if value not in _CODES), 0)
+        rest = [value for value in inner if value not in outward[:count]]
+        for at in reversed(range(count)):
+            others = sorted({*rest, *outward[at + 1 : count]})
+            if len(others) > 1 and _is_far(outward[at], others[0], others[-1], values):
+                codes += outward[: at + 1]
+                break
+    return {code: np.flatnonzero(values == code).tolist() for code in codes}
+
+
+def _is_far(code: float, low: float, high: float, values: Floats) -> bool:
+    """The more digits a code has, the less likely it is by chance, and the nearer it may be."""
+    if code < 0 <= low:
+        # A loss of 7 is common enough, and so is a -1 among values that run down to 1.
+        stands_apart = low >= 10 or low - code > (high - low) / 4
+        return code <= -9 or (stands_apart and low >= 1 and bool((values == code).sum() > 1))
+    if low / 3 < code < low:
+        return False  # A growing series starts at 97 or 999 as easily as anywhere.
+    digits = len(f"{abs(code):.15g}".replace(".", ""))
+    gap = max(low - code, code - high) / (high - low)
+    repeats = math.log2(np.count_nonzero(values == code)) if digits > 2 else 0
+    return gap > {1: math.inf, 2: 1.0, 3: 0.5}.get(digits, 0.1) / (1 + repeats)

@@ -1,0 +1,96 @@
+"""Resolves a Spec against its Table, once. Below this, columns are known by id and not by name."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from xlreg.data.fields import Field
+from xlreg.data.roles import Roles, Selection
+from xlreg.design.holdout import Holdout, read_holdout
+from xlreg.design.parser import Formula, parse_formula, parse_response
+from xlreg.design.terms import Input, Term, Variable
+from xlreg.errors import XlregError
+from xlreg.settings import Errors, Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What to fit, and how."""
+
+    roles: Roles
+    # Y or a function of it, or None in a table of X alone.
+    response: Term | None
+    terms: tuple[Term, ...]
+    intercept: bool = True
+    logistic: bool = False
+    errors: Errors = "classical"
+    weights: Field | None = None
+    holdout: Holdout | None = None
+
+    @property
+    def y(self) -> Field:
+        assert self.roles.y, "Only a table of X alone has no Y."
+        return self.roles.y
+
+    @property
+    def clusters(self) -> Input | None:
+        """The groups, where the standard errors are clustered by them."""
+        group = self.roles.group
+        return Input(group, as_levels=True) if group and self.errors == "clustered" else None
+
+    def with_formula(self, text: str) -> "Model":
+        """The model with those terms, and with their own Y if they name one."""
+        response, terms = parse_formula(text, self.roles)
+        terms = terms or tuple(self.plain_terms(self.roles.x))
+        return replace(self, response=response or self.response, terms=terms)
+
+    def plain_terms(self, fields: Sequence[Field]) -> Iterator[Term]:
+        """A term for each of those columns that no setting gives another use."""
+        marks = self.holdout and self.holdout.field
+        taken = (*(self.roles.time or ()), self.roles.group, self.weights, marks)
+        return (Variable(field) for field in fields if field not in taken)
+
+
+def resolve(selection: Selection, settings: Settings) -> Model:
+    """The setting `terms` outranks the X that were given. With neither, every X is a term."""
+    roles = selection.roles
+    if settings.time or settings.group:
+        roles = replace(
+            roles,
+            time=roles.time_columns(settings.time) if settings.time else None,
+            group=roles.column(settings.group, "group") if settings.group else None,
+        )
+    if settings.errors == "clustered" and not roles.group:
+        raise XlregError(
+            "Clustered standard errors need a group column: the one that says which rows "
+            "belong together, such as Firm. Set group to its heading."
+        )
+    model = Model(
+        roles,
+        Variable(roles.y) if roles.y else None,
+        (),
+        not settings.constant_is_zero,
+        settings.logistic,
+        settings.errors,
+        roles.column(settings.weights, "weights") if settings.weights else None,
+        read_holdout(settings.holdout, roles) if settings.holdout else None,
+    )
+    response, terms = parse_formula(settings.terms, roles) if settings.terms else (None, ())
+    if not terms:
+        in_x, terms = _given_terms(model, selection.x)
+        response = response or in_x
+    if selection.y_term and not response:
+        response = parse_response(selection.y_term, roles)
+    terms = terms or tuple(model.plain_terms(roles.x))
+    return replace(model, response=response or model.response, terms=terms)
+
+
+def _given_terms(model: Model, x: Sequence[str | Sequence[Field]]) -> Formula:
+    """A column with another use is a term if it is named by itself, but not if a range has it."""
+    response, terms = None, list[Term]()
+    for given in x:
+        if isinstance(given, str):
+            formula = parse_formula(given, model.roles)
+            response, terms = formula.response or response, [*terms, *formula.terms]
+        else:
+            terms += map(Variable, given) if len(given) == 1 else model.plain_terms(given)
+    return Formula(response, tuple(terms))

@@ -1,0 +1,22 @@
+"""All that the user chose for one report, as plain JSON."""
+
+from collections.abc import Mapping, Sequence
+from typing import Required, TypedDict
+
+# A tick, a number or a text, just as it was given, or a list of them.
+Entry = bool | float | str | Sequence[float | str] | None
+Entries = Mapping[str, Entry]
+
+
+class Spec(TypedDict, total=False):
+    """Every host builds one of these, and nothing else tells a report what to do."""
+
+    # A report's command, such as "report" or "forecast".
+    tool: Required[str]
+    # With no sheet, it is the first that has Y and X.
+    sheet: str
+    # Y and each X is a heading, or else a term, or else a range.
+    y: str
+    x: Sequence[str]
+    # By name: the terms, the roles, the answers to questions and the tool's own options.
+    options: Entries

@@ -1,0 +1,224 @@
+"""Plain views of a table and of a report, for a host that shows more than the report itself."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from xlreg.addresses import column_letters
+from xlreg.data.cells import Floats, Indices, as_text
+from xlreg.data.fields import Field, bracketed
+from xlreg.data.files.file import DataFile
+from xlreg.data.files.finding import first_grid, whole_table
+from xlreg.data.files.heading_rows import likely_heading_row
+from xlreg.data.headings import is_label
+from xlreg.data.roles import Roles
+from xlreg.data.rules import decide
+from xlreg.data.table import Table
+from xlreg.data.time.index import Certainty, read_index
+from xlreg.data.time.units import DAYS
+from xlreg.data.value_rules import SPELLING
+from xlreg.design.parser import parse_formula
+from xlreg.design.terms import (
+    Change,
+    Difference,
+    Dummy,
+    Function,
+    Sum,
+    inputs_of,
+    label,
+    written_terms,
+)
+from xlreg.errors import XlregError
+from xlreg.render.display import look, shown
+from xlreg.settings import Settings
+from xlreg.sheet import Column, Document, Format, Placed, Sheet, Value, plain_cells
+from xlreg.sheet import Table as TableBlock
+from xlreg.spec import Spec
+from xlreg.tools import REPORTS
+from xlreg.writing import glossary
+
+_KEY_FIGURES = (
+    glossary.OBSERVATIONS,
+    glossary.R_SQUARE,
+    glossary.ADJUSTED_R_SQUARE,
+    glossary.STANDARD_ERROR,
+)
+# The settings that change how a table is read, whatever the model.
+_READING = ("labels", "missing", "decimal_mark", "date_order", "exclude", "keep")
+# Powers, products and lags usually go beside their column. These usually take its place.
+_REPLACEMENTS = (Change, Difference, Dummy, Function, Sum)
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnView:
+    field: Field
+    # A typed column's kind, or else "mixed" or "unclear" for one that cannot be fitted as it is.
+    kind: str
+    # What was read in each row, or NaN where the cell is to be shown as it is.
+    numbers: Floats
+    format: Format = "data"
+
+    @property
+    def has_heading(self) -> bool:
+        return self.field.heading is not None
+
+    @property
+    def name(self) -> str:
+        if self.has_heading:
+            return self.field.name
+        at = self.field.cells.origin
+        return f"Row {at.row + 1}" if at.across else f"Column {column_letters(at.column)}"
+
+    @property
+    def reference(self) -> str:
+        """What a Spec gives as Y or X to mean just this column."""
+        return self.field.name if self.has_heading else self.field.extent() or ""
+
+    @property
+    def term(self) -> str:
+        """Its name as it is typed in a term."""
+        return self.name if self.name.replace(" ", "_").isidentifier() else bracketed(self.name)
+
+    def value(self, row: int) -> Value:
+        number = float(self.numbers[row])
+        return number if number == number else self.field.value(row)
+
+    def text(self, row: int) -> str:
+        value = self.value(row)
+        return shown(value, look(value, self.format))
+
+
+class TermsView(NamedTuple):
+    """A terms text as it reads, and the columns that its terms are likely meant to replace."""
+
+    response: str
+    terms: str
+    replaced: Sequence[ColumnView] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class TableView:
+    """A sheet of a file, with each of its columns as xlreg reads it."""
+
+    file: DataFile
+    table: Table
+    # The headings that it would have if it ran the other way, where it may.
+    other_headings: Sequence[str] = ()
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def sheet(self) -> str:
+        return self.table.rows.origin.sheet or ""
+
+    @property
+    def row_word(self) -> str:
+        return self.table.rows.word
+
+    @cached_property
+    def columns(self) -> Sequence[ColumnView]:
+        return [_column_view(self.table, field) for field in self.table.fields]
+
+    @cached_property
+    def row_numbers(self) -> Indices:
+        return self.table.rows.numbers(np.arange(len(self.table)))
+
+    @property
+    def excluded(self) -> Indices:
+        """The numbers of the rows that the user has left out."""
+        return self.row_numbers[self.table.rows.excluded]
+
+    def row_label(self, number: int) -> str:
+        return self.table.rows.label(number)
+
+    def read_terms(self, text: str, y: str) -> TermsView:
+        """A text that cannot be read stands as it is, since the report says what is wrong."""
+        y_field = next((column.field for column in self.columns if column.reference == y), None)
+        with suppress(XlregError):
+            response, terms = parse_formula(text, Roles(self.table, y_field, self.table.fields))
+            read = [s.field for t in terms if isinstance(t, _REPLACEMENTS) for s in inputs_of(t)]
+            replaced = [column for column in self.columns if column.field in read]
+            return TermsView(label(response) if response else y, written_terms(terms), replaced)
+        return TermsView(y, text)
+
+    def data_sheet(self) -> Sheet:
+        """Each cell stands where it stood in the file, so that the report's addresses hold."""
+        return Sheet("Data", [_placed(column, at) for at, column in enumerate(self.columns)])
+
+
+def view_table(file: DataFile, spec: Spec) -> TableView:
+    """The Spec's sheet, or the first that has data. It runs across if Y heads one of its rows."""
+    settings, _ = REPORTS[spec["tool"]].read(spec.get("options", {}))
+    reading = Settings(**{name: getattr(settings, name) for name in _READING})
+    grid = first_grid(file, spec.get("sheet") or None)
+    return _view(file, grid.name, spec.get("y") in _row_headings(file, grid.name), reading)
+
+
+def key_figures(document: Document) -> dict[str, str]:
+    """The figures that sum a model up, by their labels. Each is empty where a report has none."""
+    blocks = document.head.blocks
+    tables = [block for block in blocks if isinstance(block, TableBlock) and block.caption]
+    pairs = (zip(*map(plain_cells, table.columns[:2]), strict=True) for table in tables)
+    found = {name: value for rows in pairs for name, value in rows}
+    values = ((figure, found.get(figure.label)) for figure in _KEY_FIGURES)
+    return {figure.label: shown(value, look(value, figure.format)) for figure, value in values}
+
+
+@lru_cache(maxsize=1)
+def _view(file: DataFile, sheet: str, across: bool, settings: Settings) -> TableView:
+    grid = first_grid(file, sheet or None)
+    if not across:
+        return TableView(file, whole_table(grid, settings), _row_headings(file, sheet))
+    down = whole_table(grid, replace(settings, exclude=Settings.exclude, keep=Settings.keep))
+    headings = [field.name for field in down.fields[1:] if is_label(field.heading)]
+    return TableView(file, whole_table(grid.turned(), settings), headings)
+
+
+@lru_cache(maxsize=1)
+def _row_headings(file: DataFile, sheet: str) -> list[str]:
+    """The names at the left of a sheet that is wider than it is long, which may run across."""
+    grid = first_grid(file, sheet or None)
+    if len(grid.filled_rows) >= len(grid.columns):
+        return []
+    turned = grid.turned()
+    row = likely_heading_row(turned)
+    return [] if row is None else [as_text(c) for c in turned.row(row).values() if is_label(c)]
+
+
+def _column_view(table: Table, field: Field) -> ColumnView:
+    """Years and serial numbers that surely tell the time are shown as time."""
+    try:
+        index = read_index(field)
+        if index and index.certainty == Certainty.SURE:
+            if index.times.unit != DAYS:
+                return ColumnView(field, "period", field.numbers)
+            days = index.times.counts
+            return ColumnView(field, "date", days, "moment" if (days % 1 > 0).any() else "date")
+        column = table.column(field, "values")
+        decide(SPELLING.findings([column]))
+    except XlregError:
+        return ColumnView(field, "unclear", field.numbers)
+    if column.kind == "category":
+        return ColumnView(field, column.kind, field.numbers)
+    return ColumnView(field, "mixed" if column.strays else "number", column.values)
+
+
+def _placed(column: ColumnView, at: int) -> Placed:
+    field, origin = column.field, column.field.cells.origin
+    cells: list[Value] | Floats = column.numbers
+    if field.places is not None or np.isnan(column.numbers).any():
+        cells = [None] * (field.place(len(field) - 1) + 1)
+        for row in range(len(field)):
+            cells[field.place(row)] = column.value(row)
+    whole = Column(column.name, cells, "label" if column.kind == "category" else column.format)
+    if origin.across:
+        return Placed(0, at, TableBlock(None, [whole]))
+    if not origin.row:
+        # There is no room above it for a heading.
+        whole = replace(whole, heading=column.value(0), cells=cells[1:])
+    return Placed(max(origin.row - 1, 0), origin.column, TableBlock(None, [whole]))
