@@ -11,12 +11,11 @@ from xlreg.hosts.page.toolchain import compiled_package, install_wheels
 
 HERE = Path(__file__).parent
 CORE = [
-    "analysis",
     "catalogue",
     "data",
     "design",
     "render",
-    "report",
+    "tools",
     "stats",
     "test_hard_inputs.py",
 ]
