@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import chain, islice, zip_longest
+from itertools import accumulate, chain, islice, zip_longest
 from numbers import Real
 from types import NoneType
 from typing import Any
@@ -102,7 +102,8 @@ class CellColumn:
     """A run of cells down a column or across a row.
 
     `numbers` is NaN wherever a cell is not a number, and `texts` is None wherever a cell is not
-    text or an error. `decimal` is the mark to assume in text such as 1,234, where that is known.
+    text or an error. `texts` may stop early, so that a heading costs nothing for each number below
+    it. `decimal` is the mark to assume in text such as 1,234, where that is known.
     `formulas` may be those of the whole sheet, so that all its columns share one mapping.
     Where it `is_dated`, its numbers are known to be dates.
     """
@@ -118,7 +119,7 @@ class CellColumn:
         return len(self.numbers)
 
     def value(self, index: int) -> Content:
-        if self.texts is not None and self.texts[index] is not None:
+        if self.texts is not None and index < len(self.texts) and self.texts[index] is not None:
             text: str = self.texts[index]
             return text
         number = float(self.numbers[index])
@@ -127,8 +128,16 @@ class CellColumn:
     def filled(self) -> Mask:
         filled = ~np.isnan(self.numbers)
         if self.texts is not None:
-            filled[~filled] = self.texts[~filled].astype(bool)
+            top = filled[: len(self.texts)]
+            top[~top] = self.texts[~top].astype(bool)
         return filled
+
+    def all_texts(self) -> NDArray[np.object_]:
+        """A new array with the text, or None, of every cell."""
+        texts = np.empty(len(self), object)
+        if self.texts is not None:
+            texts[: len(self.texts)] = self.texts
+        return texts
 
     @property
     def used_length(self) -> int:
@@ -148,10 +157,9 @@ class CellColumn:
     def cut(self, start: int, stop: int) -> "CellColumn":
         """Cells start to stop; those past the end are empty."""
         numbers = self.numbers[start:stop]
-        texts = None if self.texts is None else self.texts[start:stop]
+        texts = None if self.texts is None or start >= len(self.texts) else self.texts[start:stop]
         if (short := stop - start - len(numbers)) > 0:
             numbers = np.concatenate([numbers, np.full(short, np.nan)])
-            texts = None if texts is None else np.concatenate([texts, np.full(short, None)])
         origin = self.origin.moved(start)
         return CellColumn(numbers, texts, origin, self.decimal, self.formulas, self.is_dated)
 
@@ -213,13 +221,15 @@ def columns_of(rows: Sequence[Sequence[object]], width: int) -> list[Sequence[ob
 
 def joined(parts: Sequence[CellColumn]) -> CellColumn:
     """Runs of cells end to end, placed where the first one is."""
+    starts = accumulate(map(len, parts), initial=0)
+    runs = {
+        at: part.texts for at, part in zip(starts, parts, strict=False) if part.texts is not None
+    }
     texts = None
-    if any(part.texts is not None for part in parts):
-        texts, start = np.empty(sum(map(len, parts)), object), 0
-        for part in parts:
-            if part.texts is not None:
-                texts[start : start + len(part)] = part.texts
-            start += len(part)
+    if runs:
+        texts = np.empty(max(runs) + len(runs[max(runs)]), object)
+        for start, run in runs.items():
+            texts[start : start + len(run)] = run
     numbers = np.concatenate([part.numbers for part in parts])
     is_dated = any(part.is_dated for part in parts)
     return replace(parts[0], numbers=numbers, texts=texts, is_dated=is_dated)
@@ -251,10 +261,10 @@ class Rectangle:
 
     def _columns(self, across: bool) -> list[CellColumn]:
         at = self.origin
-        origins = [
-            Origin(at.row + line * across, at.column + line * (not across), across, *at.source)
-            for line in range(self.height if across else self.width)
-        ]
+        if across:
+            origins = [Origin(at.row + k, at.column, True, *at.source) for k in range(self.height)]
+        else:
+            origins = [Origin(at.row, at.column + k, False, *at.source) for k in range(self.width)]
         if isinstance(self.rows, np.ndarray):
             arrays = self.rows if across else self.rows.T
             return [CellColumn(array, None, at) for array, at in zip(arrays, origins, strict=True)]

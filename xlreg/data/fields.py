@@ -100,8 +100,13 @@ class Field:
         """Those of the first `size` rows that hold text or an error, and what they hold."""
         if self.cells.texts is None or self.finite:
             return np.arange(0), []
-        rows = np.flatnonzero(np.isnan(self.numbers[:size]))
-        texts = self.cells.texts[rows if self.places is None else self.places[rows]]
+        end = len(self.cells.texts)
+        if self.places is None:
+            rows = places = np.flatnonzero(np.isnan(self.numbers[: min(size, end)]))
+        else:
+            rows = np.flatnonzero(np.isnan(self.numbers[:size]) & (self.places[:size] < end))
+            places = self.places[rows]
+        texts = self.cells.texts[places]
         filled = texts.astype(bool)
         return rows[filled], texts[filled].tolist()
 

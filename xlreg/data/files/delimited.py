@@ -149,7 +149,7 @@ class _DelimitedText:
             rows[dialect.short_heading].insert(0, "")
         columns = self._columns(rows, 0, split.line_num, range(limits.SHEET_COLUMNS))
         self.head = stacked(
-            _text_strip(cells, column_origin("", at)) for at, cells in columns.items()
+            _text_column(cells, column_origin("", at)) for at, cells in columns.items()
         )
         self.marks = {
             at: _shown_mark(columns[at][dialect.first_data_row :]) for at in dialect.numeric
@@ -158,22 +158,22 @@ class _DelimitedText:
 
     def whole_with_labels(self, wanted: Collection[int]) -> Lines:
         top = self.dialect.first_data_row
-        telling = (at for at, strip in self.head.items() if is_telling(strip, top))
+        telling = (at for at, column in self.head.items() if is_telling(column, top))
         return self.whole({*wanted, *range(min(self.head, default=0) + 1), *telling})
 
     def whole(self, wanted: set[int]) -> Lines:
         if unread := wanted - self.read.keys():
             marks = {at: mark for at, mark in self.marks.items() if at in unread}
             with _explained(self.dialect.file):
-                strips = stacked(self._strips(unread, marks))
+                columns = stacked(self._pieces(unread, marks))
             usual = "." if self.dialect.delimiter == "," else None
             self.read |= dict.fromkeys(unread)
-            for at, column in strips.items():
+            for at, column in columns.items():
                 self.read[at] = replace(column, decimal=marks.get(at) or usual)
-        return {at: strip for at in sorted(wanted) if (strip := self.read[at])}
+        return {at: cells for at in sorted(wanted) if (cells := self.read[at])}
 
-    def _strips(self, wanted: set[int], marks: DecimalMarks) -> Iterator[CellColumn]:
-        yield from (strip for at, strip in self.head.items() if at in wanted)
+    def _pieces(self, wanted: set[int], marks: DecimalMarks) -> Iterator[CellColumn]:
+        yield from (column for at, column in self.head.items() if at in wanted)
         top, done, name = self.head_height, self.head_bytes, self.dialect.file
         # Smaller pieces spend their time in calls to numpy, and larger ones outgrow the cache.
         for piece in self.source.pieces(done, 2 * PIECE_BYTES):
@@ -181,21 +181,23 @@ class _DelimitedText:
             height, columns = self._split_plain(piece, wanted) or self._split(piece, top, wanted)
             limits.check_size(top + height, len(columns), name)
             for at, cells in columns.items():
-                yield self._strip(cells, column_origin("", at, top), marks)
+                yield self._column(cells, column_origin("", at, top), marks)
             top, done = top + height, done + len(piece)
 
-    def _strip(
+    def _column(
         self, cells: RawCells | Sequence[str], origin: Origin, marks: DecimalMarks
     ) -> CellColumn:
         is_numeric = origin.column in marks
         if not isinstance(cells, RawCells):
-            return _number_strip(cells, origin, marks) if is_numeric else _text_strip(cells, origin)
+            return (
+                _number_column(cells, origin, marks) if is_numeric else _text_column(cells, origin)
+            )
         if not is_numeric:
-            return _text_strip(cells.texts(self.source.encoding), origin)
+            return _text_column(cells.texts(self.source.encoding), origin)
         numbers, odd_rows = cells.numbers(marks[origin.column])
         texts = None
         if len(odd_rows):
-            odd = _number_strip(cells.at(odd_rows).texts(self.source.encoding), origin, marks)
+            odd = _number_column(cells.at(odd_rows).texts(self.source.encoding), origin, marks)
             numbers[odd_rows] = odd.numbers
             if odd.texts is not None:
                 texts = np.empty(len(numbers), object)
@@ -251,12 +253,12 @@ class _SharedTexts(dict[str, str | None]):
         return text
 
 
-def _text_strip(cells: Sequence[str], origin: Origin) -> CellColumn:
+def _text_column(cells: Sequence[str], origin: Origin) -> CellColumn:
     texts = np.fromiter(map(_SharedTexts().__getitem__, cells), object, len(cells))
     return CellColumn(np.broadcast_to(np.nan, len(cells)), texts, origin)
 
 
-def _number_strip(cells: Sequence[str], origin: Origin, marks: DecimalMarks) -> CellColumn:
+def _number_column(cells: Sequence[str], origin: Origin, marks: DecimalMarks) -> CellColumn:
     """Reads the plain numbers, keeps the rest as text, and notes a decimal mark that they show."""
     mark = marks[origin.column]
     if (numbers := _plain_floats(cells, mark)) is not None:

@@ -45,8 +45,7 @@ class Grid:
 
     def row(self, index: int) -> dict[int, float | str]:
         """The cells that are filled."""
-        cells = ((at, s.value(index)) for at, s in self.columns.items() if index < len(s))
-        return {at: cell for at, cell in cells if cell is not None}
+        return {at: cell for at in self.columns if (cell := self.cell(index, at)) is not None}
 
     def cell(self, row: int, at: int) -> Content:
         column = self.columns.get(at)

@@ -57,7 +57,7 @@ def marked(strips: Lines, marks: Marks, sheet: str) -> Lines:
 def _with_cells(strip: CellColumn, cells: dict[int, float | str | None]) -> CellColumn:
     strip = strip.cut(0, max(len(strip), max(cells) + 1))
     numbers = strip.numbers.copy()
-    texts = np.empty(len(strip), object) if strip.texts is None else strip.texts
+    texts = strip.all_texts()
     for row, cell in cells.items():
         numbers[row], texts[row] = (cell, None) if isinstance(cell, float) else (np.nan, cell)
     return replace(strip, numbers=numbers, texts=texts)

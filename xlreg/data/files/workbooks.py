@@ -153,5 +153,5 @@ def _spread(strip: CellColumn, rows: Indices, column: int, sheet: str) -> CellCo
     numbers[places] = strip.numbers[filled]
     if strip.texts is not None:
         texts = np.empty(len(numbers), object)
-        texts[places] = strip.texts[filled]
+        texts[places] = strip.all_texts()[filled]
     return replace(strip, numbers=numbers, texts=texts, origin=column_origin(sheet, column))

@@ -181,7 +181,7 @@ def texts_of(field: Field) -> list[str | None]:
     """Each row's text, or None for a number or a missing value."""
     if field.cells.texts is None:
         return []
-    cells = np.where(np.isnan(field.cells.numbers), field.cells.texts, np.array(None))
+    cells = np.where(np.isnan(field.cells.numbers), field.cells.all_texts(), np.array(None))
     texts: list[str | None] = field.in_rows(cells).tolist()
     missing = {text for text in set(texts) if not text or is_missing_mark(text)}
     return [None if text in missing else text for text in texts] if missing - {None} else texts
