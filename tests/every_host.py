@@ -173,6 +173,7 @@ def file_content(request, suffix):
         csv.writer(text := io.StringIO()).writerows(request.grid)
         return text.getvalue().encode()
     book = openpyxl.Workbook()
+    book.active.title = "Data"
     for row in request.grid:
         book.active.append(row)
     book.save(file := io.BytesIO())

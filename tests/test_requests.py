@@ -1,5 +1,6 @@
 """Requests that release 2.0 misread, on each host where they can be made. numpy gives each fit."""
 
+import json
 from datetime import date
 
 import numpy as np
@@ -16,8 +17,9 @@ from tests.every_host import (
     report_cells,
 )
 from tests.ways_in import DAY_ZERO
-from xlreg import udfs
+from xlreg import api, udfs
 from xlreg.errors import ErrorText
+from xlreg.sheet import plain_cells
 
 RANDOM = np.random.default_rng(7)
 ADS = RANDOM.uniform(10, 90, 16).round(1).tolist()
@@ -169,3 +171,19 @@ def test_a_dummy_s_base_may_be_na_after_either_separator(separator, host):
     rows = table({"Sales": SALES, "Ads": ADS, "Zone": zones.tolist()})
     request = Request(rows, "Sales", ["Ads"], f"DUMMY(Zone{separator} NA)", unfitted=("Zone",))
     assert fit(host, request) == least_squares(ALL_ROWS, SALES, ADS, zones == "EU", zones == "APAC")
+
+
+def test_the_ribbon_s_spec_is_plain_json_that_a_saved_workbook_can_run_again(monkeypatch):
+    specs, run_report = [], api.run_report
+
+    def watched(spec, source):
+        specs.append(json.loads(json.dumps(spec)))
+        return run_report(spec, source)
+
+    monkeypatch.setattr(api, "run_report", watched)
+    rows = table({"Sales": SALES, "Ads": ADS, "Age": AGE})
+    request = Request(rows, "Sales", ["Ads", "Age"], settings={"exclude": "4"})
+    expected = fit("ribbon", request)
+    again = run_report(specs[0], api.DataFile("saved.xlsx", file_content(request, ".xlsx")))
+    assert again.rows.fitted.tolist() == [row for row in ALL_ROWS if row != 4]
+    assert plain_cells(again.head.blocks[-1].columns[1]) == expected.coefficients
