@@ -29,7 +29,7 @@ _FUNCTION_MODULES = {
     "REG_CHECK": "regression.notes",
     "REG_PREDICT": "prediction.forecasts",
     "REG_INTERVAL": "prediction.forecasts",
-    "REG_AHEAD": "prediction.ahead",
+    "REG_AHEAD": "prediction.sections",
     "REG_FTEST": "hypotheses.written",
     "REG_TTEST": "hypotheses.written",
     "REG_RTEST": "hypotheses.written",

@@ -18,7 +18,7 @@ PREDICT: Option[Texts] = Option(
 )
 
 
-_forecasts_section = on_demand("xlreg.tools.prediction.charts:forecasts_section")
+_forecasts_section = on_demand("xlreg.tools.prediction.sections:forecasts_section")
 
 
 def _forecasts(job: Job) -> Part:
@@ -35,6 +35,6 @@ FORECASTS = Section(
 FORECASTS_AHEAD = Section(
     "FORECASTS AHEAD",
     [AHEAD],
-    on_demand("xlreg.tools.prediction.ahead:ahead_section"),
+    on_demand("xlreg.tools.prediction.sections:ahead_section"),
     allows=LEAST_SQUARES,
 )

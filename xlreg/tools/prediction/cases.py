@@ -1,6 +1,6 @@
 """New X values, coded as the fitted rows were."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -16,17 +16,19 @@ from xlreg.errors import XlregError
 from xlreg.extended import Extended
 
 if TYPE_CHECKING:
-    from xlreg.tools.prediction.placing import Steps
+    from xlreg.tools.prediction.recursion import Steps
 
+# Enough for a curve on a chart to look smooth.
 _CURVE_POINTS = 41
 
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """`x` has a row for each case that is `complete`. `given` are the user's own cells.
+    """The X values to forecast from.
 
-    Cases in time have `steps`. One that needs a forecast of an earlier Y is not yet complete.
-    `unused` are columns that came only because each case is laid out as a row of the data.
+    `x` has a row for each case that is `complete`, and `given` are the user's own cells. Cases in
+    time have `steps`, and one that needs a forecast of an earlier Y is not yet complete. `unused`
+    are columns that came only because each case is laid out as a row of the data.
     """
 
     values: Mapping[Input, Floats]
@@ -48,20 +50,20 @@ class Cases:
 def cases_of(
     design: Design, values: Mapping[Input, Floats], given: Mapping[Input, Field] | None = None
 ) -> Cases:
-    """`values` are numbers and level codes, with NaN for a gap."""
+    """Makes cases of each input's numbers or level codes, with NaN for a gap."""
     complete = np.asarray(~np.isnan([values[source] for source in design.of_x]).any(axis=0))
     rows = np.flatnonzero(complete)
     # A column that only the response reads is of use if every case has it.
-    values = {s: v for s, v in values.items() if not np.isnan(v[rows]).any()}
+    values = {source: new for source, new in values.items() if not np.isnan(new[rows]).any()}
     x = model_matrix(design.columns, _inputs(values, given or {}, rows))
     return Cases(values, complete, x, given or {})
 
 
 def cases_at(steps: "Steps", count: int, given: Mapping[Input, Field] | None = None) -> Cases:
-    """The first steps are the cases."""
+    """Makes cases of the first `count` steps."""
     is_possible = steps.reach[:count] >= 0
-    values = {source: each[:count] for source, each in steps.values.items()}
-    usable = {source: np.where(is_possible, each, np.nan) for source, each in values.items()}
+    values = {source: column[:count] for source, column in steps.values.items()}
+    usable = {source: np.where(is_possible, column, np.nan) for source, column in values.items()}
     return replace(cases_of(steps.places.history.design, usable, given), values=values, steps=steps)
 
 
@@ -70,7 +72,7 @@ def _inputs(values: Mapping[Input, Floats], given: Mapping[Input, Field], rows: 
         row = int(rows[index])
         return given[source].cell(row) if source in given else f"forecast {row + 1}"
 
-    return Inputs({source: each[rows] for source, each in values.items()}, len(rows), cell)
+    return Inputs({source: column[rows] for source, column in values.items()}, len(rows), cell)
 
 
 def cases_on_curve(design: Design, new: Floats) -> Cases | None:
@@ -82,16 +84,6 @@ def cases_on_curve(design: Design, new: Floats) -> Cases | None:
         return cases_of(design, {source: grid})
     except XlregError:  # As 1/X has at 0.
         return None
-
-
-def beyond_the_data(design: Design, cases: Cases, sources: Iterable[Input]) -> Mask:
-    """Which of the complete cases have one of those inputs outside its fitted values."""
-    outside = np.zeros(len(cases.x.high), dtype=bool)
-    for source in sources:
-        if source not in design.categories:
-            fitted, new = design.inputs.values[source], cases.values[source][cases.complete]
-            outside |= (new < fitted.min()) | (new > fitted.max())
-    return outside
 
 
 def shown_values(design: Design, source: Input, values: Floats) -> Floats | list[Content]:

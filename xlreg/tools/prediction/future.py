@@ -15,9 +15,12 @@ from xlreg.design.terms import Input
 from xlreg.errors import Answer, XlregError
 from xlreg.phrases import listed
 from xlreg.tools.prediction.cases import Cases, cases_at, shown_values
-from xlreg.tools.prediction.history import ANY_GROUP, History
 from xlreg.tools.prediction.new_values import new_values
-from xlreg.tools.prediction.placing import Place, Places, Steps, place, steps_to
+from xlreg.tools.prediction.periods import ANY_GROUP, History, Places, place
+from xlreg.tools.prediction.recursion import Place, Steps, steps_to
+
+# An answer is shown on a button.
+_LONGEST_ANSWER = 80
 
 
 class _Unknown(NamedTuple):
@@ -38,8 +41,11 @@ def cases_in_time(
     count: int,
     ahead: bool,
 ) -> tuple[Cases, list[Input]]:
-    """`own` are the model's inputs among those that are `filled`. The list is the others in use."""
-    places = place(history := History(design), filled, count)
+    """Places typed cases in time, and lists the inputs besides `own` that were of use.
+
+    `filled` are all the inputs that were given a value, and `own` are those that the model reads.
+    """
+    places = place(History(design), filled, count)
     given = {source: new_values(design, source, new) for source, new in own.items()}
     supplied = _supplied(places, filled)
     steps = steps_to(places, given, supplied)
@@ -47,22 +53,25 @@ def cases_in_time(
         source, step = steps.lacking(case)
         if not (source in given and step < count):
             raise _unreachable(steps, case, source, step)
-    group = history.timeline.group_field
-    used = [*places.told_by, *([Input(group)] if group else [])]
-    # A column that is read only by its lag serves the cases that come after.
-    used += [replace(each, as_levels=False) for each in supplied if count > 1 or ahead]
+    used = list(places.told_by)
+    if places.timeline.group_field:
+        used.append(Input(places.timeline.group_field))
+    if count > 1 or ahead:
+        # A column that is read only by its lag serves the cases that come after.
+        used += [replace(source, as_levels=False) for source in supplied]
     return cases_at(steps, count, own), used
 
 
 def _supplied(places: Places, filled: Mapping[Input, Field]) -> dict[Input, dict[Place, float]]:
+    """What the cases say that each column holds in their periods, for later cases to read."""
     design, supplied = places.history.design, {}
-    wheres = list(zip(places.groups.tolist(), places.periods.tolist(), strict=True))
     for source in design.sources:
         is_read = source.lag or source.field is not design.y_field
         if is_read and (new := filled.get(Input(source.origin))):
             said: dict[Place, float] = {}
-            for where, value in zip(wheres, new_values(design, source, new).tolist(), strict=True):
-                if value == value:
+            values = new_values(design, source, new).tolist()
+            for where, value in zip(places.pairs(), values, strict=True):
+                if not np.isnan(value):
                     # Two cases that differ on one period leave it unknown to later ones.
                     said[where] = value if said.get(where, value) == value else np.nan
             supplied[replace(source, lag=0)] = said
@@ -71,23 +80,22 @@ def _supplied(places: Places, filled: Mapping[Input, Field]) -> dict[Input, dict
 
 def _unreachable(steps: Steps, case: int, source: Input | None, step: int) -> XlregError:
     places = steps.places
-    ahead = places.periods[case] - places.history.last_periods[places.groups[case]]
-    if source is None or (source in steps.feeds and ahead > limits.PERIODS_AHEAD):
+    if source is None or (source in steps.feeds and places.horizons[case] > limits.PERIODS_AHEAD):
         return XlregError(
-            f"The forecast for {steps.places.name(case)} would build on more than "
+            f"The forecast for {places.name(case)} would build on more than "
             f"{limits.PERIODS_AHEAD:,} periods of forecasts. Choose a nearer period.",
             "#NUM!",
         )
     if step != case:
         return XlregError(
-            f"The forecast for {steps.places.name(case)} builds on the one for "
-            f"{steps.places.name(step)}, which needs {source.name}. Give one case for each period.",
+            f"The forecast for {places.name(case)} builds on the one for "
+            f"{places.name(step)}, which needs {source.name}. Give one case for each period.",
             "#N/A",
         )
     if not source.lag:
         return XlregError(f"Give a value of {source.name} to forecast from.")
     return XlregError(
-        f"The forecast for {steps.places.name(case)} needs {source.name}, which the data does not "
+        f"The forecast for {places.name(case)} needs {source.name}, which the data does not "
         f"reach. Give one case for each period before it, or its value under the heading "
         f"{source.name}.",
         "#N/A",
@@ -119,23 +127,26 @@ def cases_ahead(design: Design, count: int, typed: Cases | None) -> Cases:
     places, supplied = Places(history, groups, periods), {}
     if typed and typed.steps:
         is_held = not typed.steps.places.told_by
-        supplied = {s: _spread(said, places, is_held) for s, said in typed.steps.supplied.items()}
+        supplied = {
+            source: _spread(said, places, is_held) for source, said in typed.steps.supplied.items()
+        }
     steps = steps_to(places, {}, supplied)
     lacking = [steps.lacking(at) for at in np.flatnonzero(steps.reach[: len(groups)] < 0).tolist()]
-    unknown = [(s, step) for s, step in lacking if s and _is_future(steps, s, step)]
+    unknown = [step for source, step in lacking if source and _is_future(steps, source, step)]
     if unknown:
-        decide(FUTURE_X.findings(_Unknown(steps, unknown[0][1], may_hold=not typed)))
+        decide(FUTURE_X.findings(_Unknown(steps, unknown[0], may_hold=not typed)))
     if len(lacking) == len(groups):
         raise _unreachable(steps, 0, *lacking[0])
     return cases_at(steps, len(groups))
 
 
 def _spread(said: Mapping[Place, float], places: Places, is_held: bool) -> dict[Place, float]:
+    """Carries the values that were typed to those places. A lone one may be held for them all."""
     by_group: dict[int, list[float]] = {}
     for (group, _), value in said.items():
         by_group.setdefault(group, []).append(value)
     spread = {}
-    for group, period in zip(places.groups.tolist(), places.periods.tolist(), strict=True):
+    for group, period in places.pairs():
         own = group if group in by_group else ANY_GROUP
         if is_held and len(by_group.get(own, ())) == 1:
             spread[group, period] = by_group[own][0]
@@ -145,10 +156,10 @@ def _spread(said: Mapping[Place, float], places: Places, is_held: bool) -> dict[
 
 
 def _is_future(steps: Steps, source: Input, step: int) -> bool:
-    places, history = steps.places, steps.places.history
-    is_later = places.periods[step] - source.lag > history.last_periods[places.groups[step]]
-    group = history.timeline.group_field
-    return bool(is_later and source.field not in (None, group, history.design.y_field))
+    """Whether a step reads an X from after the data's end, which only the user can know."""
+    places = steps.places
+    is_x = source.field not in (None, places.timeline.group_field, places.history.design.y_field)
+    return is_x and bool(places.horizons[step] > source.lag)
 
 
 @FUTURE_X.rule(
@@ -160,12 +171,11 @@ def _is_future(steps: Steps, source: Input, step: int) -> bool:
 def _future_x(unknown: _Unknown) -> Iterator[Finding]:
     steps, step, may_hold = unknown
     history, design = steps.places.history, steps.places.history.design
-    sources = {
-        source.field: source
-        for source, values in steps.values.items()
-        for at in np.flatnonzero(np.isnan(values)).tolist()
-        if source.field and _is_future(steps, source, at)
-    }
+    sources = {}
+    for source, values in steps.values.items():
+        missing = np.flatnonzero(np.isnan(values)).tolist()
+        if source.field and any(_is_future(steps, source, at) for at in missing):
+            sources[source.field] = source
     names = listed([field.name for field in sources])
     message = (
         f"The forecast for {steps.places.name(step)} needs the future values of {names}. Put them "
@@ -181,16 +191,17 @@ def _future_x(unknown: _Unknown) -> Iterator[Finding]:
                 "#N/A",
             )
             return
-    last = {
-        field.name: shown_values(design, source, design.sources[source].values[history.last_rows])[
-            0
-        ]
-        for field, source in sources.items()
-    }
-    are_known = all(value is not None and value == value for value in last.values())
+    last = {}
+    for field, source in sources.items():
+        values = design.sources[source].values[history.last_rows]
+        if not np.isnan(values[0]):
+            last[field.name] = shown_values(design, source, values)[0]
+    are_known = all(last.get(field.name) is not None for field in sources)
     if may_hold and are_known and not history.timeline.group_field:
         held = ", ".join(f"{name}={as_text(value or 0.0)}" for name, value in last.items())
-        yield Doubt(message, [Answer(f"Keep the last values: {held}"[:80], "predict", held)])
+        yield Doubt(
+            message, [Answer(f"Keep the last values: {held}"[:_LONGEST_ANSWER], "predict", held)]
+        )
     else:
         yield Refusal(message, "#N/A")
 
@@ -199,6 +210,5 @@ def are_among_next(cases: Cases, count: int) -> bool:
     """Whether the forecasts for so many periods ahead say all that these cases would."""
     if not cases.steps or cases.unused or any(source.lag for source in cases.given):
         return False
-    places, size = cases.steps.places, len(cases.complete)
-    ahead = places.periods[:size] - places.history.last_periods[places.groups[:size]]
+    ahead = cases.steps.places.horizons[: len(cases.complete)]
     return bool(((ahead > 0) & (ahead <= count) & (ahead % 1 == 0)).all())

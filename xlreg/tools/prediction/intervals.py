@@ -6,21 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlreg.data.cells import Floats, Mask
-from xlreg.design.terms import Function, Power, Term
+from xlreg.design.design import Design
+from xlreg.design.terms import Function, Input, Power, Term
 from xlreg.design.units import in_own_units, layers
 from xlreg.model.fitted import FittedModel
 from xlreg.model.handmade import Made
 from xlreg.model.surface import made_by_hand
 from xlreg.stats.fit import leverage, predictions
-from xlreg.stats.prediction import Forecasts, breaks_redundancy, forecasts, with_limits
-from xlreg.tools.prediction.cases import Cases, beyond_the_data
+from xlreg.stats.prediction import Forecasts, breaks_redundancy, forecasts
+from xlreg.tools.prediction.cases import Cases, cases_at
 
+# A fitted row, given again as a case, may come out with this much more leverage.
 _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class OwnUnits:
-    """Forecasts of `term`. Undoing a curve, such as a log, turns a mean into a median."""
+    """Forecasts with Y's transformation undone. Undoing a log turns a mean into a median."""
 
     term: Term
     forecasts: Forecasts
@@ -29,42 +31,40 @@ class OwnUnits:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """The forecasts are for the cases that are complete. `is_fed` if some build on others."""
+    """The forecasts for those cases that are complete, with their limits."""
 
     cases: Cases
     forecasts: Forecasts
     own: OwnUnits | None
-    is_fed: bool
+    is_recursive: bool
     confidence: float
 
 
 def point_forecasts(regression: FittedModel, cases: Cases) -> Floats:
-    """One for each case, or NaN."""
+    """The forecast for each case, or NaN if it has none."""
     if cases.steps and (cases.possible & ~cases.complete).any():
-        from xlreg.tools.prediction.feedback import fed_forward
-
-        cases = fed_forward(regression, cases, cases.steps)[0]
+        cases = cases_at(cases.steps.run(regression).steps, len(cases.complete), cases.given)
     return for_every_case(cases, predictions(regression.fit, cases.x))
 
 
 def for_every_case(cases: Cases, values: Floats) -> Floats:
+    """Spreads the complete cases' values over all the cases, with NaN for the others."""
     spread = np.full(len(cases.complete), np.nan)
     spread[cases.complete] = values
     return spread
 
 
 def predict(regression: FittedModel, cases: Cases, confidence: float) -> Prediction:
-    fit, steps = regression.fit, cases.steps
-    if is_fed := bool(steps and steps.reach[: len(cases.complete)].max(initial=0) > 0):
-        from xlreg.tools.prediction.feedback import fed_forward
-
-        assert steps
-        cases, *errors = fed_forward(regression, cases, steps)
-        centre = predictions(fit, cases.x)
-        response, of_y = (with_limits(fit, centre, e.mean, e.shocks, confidence) for e in errors)
+    steps, count = cases.steps, len(cases.complete)
+    is_recursive = steps is not None and bool((steps.reach[:count] > 0).any())
+    if steps and is_recursive:
+        recursion = steps.run(regression)
+        cases = replace(cases_at(recursion.steps, count, cases.given), unused=cases.unused)
+        response, of_y = recursion.forecasts(cases.x, np.flatnonzero(cases.complete), confidence)
     else:
-        response = of_y = forecasts(fit, cases.x, confidence)
-    return Prediction(cases, response, _own_units(regression, cases, of_y), is_fed, confidence)
+        response = of_y = forecasts(regression.fit, cases.x, confidence)
+    own = _own_units(regression, cases, of_y)
+    return Prediction(cases, response, own, is_recursive, confidence)
 
 
 def _own_units(regression: FittedModel, cases: Cases, of_y: Forecasts) -> OwnUnits | None:
@@ -74,7 +74,7 @@ def _own_units(regression: FittedModel, cases: Cases, of_y: Forecasts) -> OwnUni
 
     def limits(lower: Floats, upper: Floats) -> Floats:
         """Under 1/Y the ends change places."""
-        return np.sort([in_own_units(design, each, inputs) for each in (lower, upper)], axis=0)
+        return np.sort([in_own_units(design, end, inputs) for end in (lower, upper)], axis=0)
 
     own = Forecasts(
         in_own_units(design, of_y.forecast, inputs),
@@ -108,23 +108,33 @@ class Distance:
     @property
     def is_outside(self) -> Mask:
         reasons = [self.is_beyond, self.is_remote, self.breaks_pattern]
-        return np.asarray(np.any([*reasons, *(each for *_, each in self.mismatches)], axis=0))
+        return np.asarray(np.any([*reasons, *(wrong for *_, wrong in self.mismatches)], axis=0))
 
 
 def distance(regression: FittedModel, cases: Cases) -> Distance:
-    """X values that are each within the data may still be far from it as a combination."""
+    """Measures the cases against the data, by each X alone and by their combination."""
     design, fit = regression.design, replace(regression.fit, weights=None)
-    times = cases.steps.places.history.timeline.fields if cases.steps else ()
-    chosen = [each for each in design.of_x if not (each.is_in_time or each.origin in times)]
+    times = cases.steps.places.timeline.fields if cases.steps else ()
+    chosen = [source for source in design.of_x if not (source.is_in_time or source.origin in times)]
     breaks_pattern = breaks_redundancy(fit, cases.x)
     return Distance(
-        beyond_the_data(design, cases, design.of_x),
-        beyond_the_data(design, cases, chosen) | breaks_pattern,
+        _beyond_the_data(design, cases, design.of_x),
+        _beyond_the_data(design, cases, chosen) | breaks_pattern,
         leverage(fit, cases.x),
         float(leverage(fit, design.x).max()),
         breaks_pattern,
         list(_mismatches(regression, cases.x.high)),
     )
+
+
+def _beyond_the_data(design: Design, cases: Cases, sources: Sequence[Input]) -> Mask:
+    """Which of the complete cases have one of those inputs outside its fitted values."""
+    outside = np.zeros(len(cases.x.high), dtype=bool)
+    for source in sources:
+        if source not in design.categories:
+            fitted, new = design.inputs.values[source], cases.values[source][cases.complete]
+            outside |= (new < fitted.min()) | (new > fitted.max())
+    return outside
 
 
 def _mismatches(regression: FittedModel, x: Floats) -> Iterator[tuple[int, Made, Mask]]:

@@ -1,11 +1,11 @@
-"""Reads the cells of new values as their column was read, and changes given for themselves."""
+"""Reads the cells of new values in the way that their column of the data was read."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from xlreg.data.cells import Floats, cell_column
+from xlreg.data.cells import Floats
 from xlreg.data.fields import Field
 from xlreg.data.names import suggestion
 from xlreg.data.numbers import number_readings
@@ -13,13 +13,13 @@ from xlreg.data.value_rules import read_column
 from xlreg.data.values import TypedColumn
 from xlreg.design.coding import Category
 from xlreg.design.design import Design
-from xlreg.design.evaluation import evaluate
-from xlreg.design.terms import Change, Difference, Input, Variable, inputs_of, label
+from xlreg.design.terms import Input
 from xlreg.errors import XlregError
 from xlreg.loading import on_demand
 from xlreg.phrases import quoted
 from xlreg.writing.dates import input_format
 
+# A value that is this many times too large or too small for its column may have been misread.
 _FAR_OFF = 10
 _period_values: Callable[..., Floats] = on_demand("xlreg.data.time.timeline:period_values")
 _date_values: Callable[..., Floats] = on_demand("xlreg.data.time.timeline:date_values")
@@ -28,7 +28,10 @@ _date_values: Callable[..., Floats] = on_demand("xlreg.data.time.timeline:date_v
 def new_values(
     design: Design, source: Input, new: Field, category: Category | None = None
 ) -> Floats:
-    """Numbers, or the codes of the input's levels. `category` is for one that the model lacks."""
+    """An input's new values, as numbers or as the codes of its levels.
+
+    `category` gives the levels of a column that is not in the model.
+    """
     category = category or design.categories.get(source)
     others = [source.field] if source.field else []
     new = new.like(source.field or design.y_field)
@@ -59,7 +62,7 @@ def new_values(
 
 
 def _one_by_one(new: Field, others: Sequence[Field]) -> Floats:
-    """Cases are no column of data, in which a 3 among percentages would be 3%."""
+    """Reads each cell alone, because in a column a 3 among percentages would be 3%."""
     cells = (new.take(np.array([case])) for case in range(len(new)))
     return np.concatenate([read_column(cell, others).values for cell in cells])
 
@@ -79,55 +82,3 @@ def _check_separators(typed: TypedColumn, fitted: Floats) -> None:
                     f"{quoted(text)} for {typed.field.name} could be {value:.15g} or {other:.15g}. "
                     "Type one of those, or put a semicolon between two values."
                 )
-
-
-def _changes(design: Design) -> dict[Field, Change | Difference]:
-    """The terms that are a change in a column which nothing else in the model reads."""
-    every = (design.response, *design.model.terms)
-    return {
-        term.inner.field: term
-        for term in design.model.terms
-        if isinstance(term, Change | Difference) and isinstance(term.inner, Variable)
-        if sum(term.inner.field in (s.field for s in inputs_of(each)) for each in every) == 1
-    }
-
-
-def from_change(
-    design: Design, name: str, new: Field, given: Mapping[Input, Field]
-) -> dict[Input, Field]:
-    """The column's earlier and later values that make the term of that name what `new` says."""
-    for field, term in _changes(design).items():
-        now, before = Input(field), Input(field, term.periods)
-        if label(term) == name and not given.keys() & {now, before}:
-            typed = read_column(new.like(field))
-            if typed.levels is not None:
-                raise XlregError(f"{name} needs a number to forecast from.")
-            latest = design.inputs.values[now][design.time.periods.argmax()]
-            later = (
-                latest * (1 + typed.values) if isinstance(term, Change) else latest + typed.values
-            )
-            return {now: _cells(now, new, later), before: _cells(before, new, later * 0 + latest)}
-    return {}
-
-
-def _cells(source: Input, new: Field, values: Floats) -> Field:
-    cells = [None if value != value else value for value in values.tolist()]
-    return Field(source.name, source.name, cell_column(cells, new.cells.origin))
-
-
-def check_not_changes(design: Design, given: Mapping[Input, Field]) -> None:
-    """A value with no name is the column's own. Refuses one that looks more like its change."""
-    for field, term in _changes(design).items():
-        if (source := Input(field)) not in given or Input(field, term.periods) in given:
-            continue
-        values = new_values(design, source, given[source])
-        own, change = (
-            np.abs(values - np.clip(values, known.min(), known.max()))
-            for known in (design.inputs.values[source], evaluate(term, design.inputs).high)
-        )
-        if (change < own).any():
-            value = f"{values[np.argmax(change < own)]:.10g}"
-            raise XlregError(
-                f"{value} may be {label(term)}, or {field.name} itself. Give it under one of those "
-                f"headings, or type {label(term)}={value}."
-            )

@@ -1,7 +1,8 @@
 """Works out which of the user's new values belongs to which input, and makes cases of them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,19 +10,21 @@ import numpy as np
 from xlreg import limits
 from xlreg.catalogue.request import AHEAD
 from xlreg.catalogue.sections import Job, once_per_job
-from xlreg.data.cells import CellColumn, Indices, Origin, cell_column, rectangles
+from xlreg.data.cells import CellColumn, Floats, Indices, Origin, cell_column, rectangles
 from xlreg.data.fields import Field
 from xlreg.data.headings import is_label
 from xlreg.data.names import folded, suggestion
 from xlreg.data.numbers import is_value, number_readings
 from xlreg.data.value_rules import read_column
 from xlreg.design.design import Design
-from xlreg.design.terms import PERIOD, Change, Difference, Input, Season, label
+from xlreg.design.evaluation import evaluate
+from xlreg.design.terms import PERIOD, Change, Difference, Input, Season, Variable, inputs_of, label
 from xlreg.errors import XlregError
+from xlreg.loading import on_demand
 from xlreg.phrases import counted, listed, quoted
 from xlreg.tools.prediction import PREDICT
 from xlreg.tools.prediction.cases import Cases, cases_of
-from xlreg.tools.prediction.new_values import check_not_changes, from_change, new_values
+from xlreg.tools.prediction.new_values import new_values
 
 # A comma starts a new pair only if an "=" comes before the next comma, bar one inside parentheses.
 _BETWEEN_PAIRS = re.compile(r",(?![^(\[=]*[)\]])(?=(?:[^,=(\[]|\([^)=]*\)|\[[^\]]*\])+=)")
@@ -29,31 +32,47 @@ _BETWEEN_PAIRS = re.compile(r",(?![^(\[=]*[)\]])(?=(?:[^,=(\[]|\([^)=]*\)|\[[^\]
 # A square or a log that was worked out by hand is rounded.
 _ROUNDING = 1e-3
 
+# Only a model in time needs these, and a plain forecast starts sooner without them.
+_time_or_period: Callable[..., Input] = on_demand("xlreg.tools.prediction.periods:time_or_period")
+_cases_in_time: Callable[..., tuple[Cases, list[Input]]] = on_demand(
+    "xlreg.tools.prediction.future:cases_in_time"
+)
+_cases_in_rows: Callable[..., tuple[Indices, Cases]] = on_demand(
+    "xlreg.tools.prediction.future:cases_in_rows"
+)
+
 
 def cases_from_range(design: Design, new_x: object, ahead: bool = False) -> Cases:
     """One case to a row: under headings, or in the order of known_x's columns.
 
     With `ahead`, the cases are the values for coming periods, whatever the model's terms.
     """
-    areas = rectangles(new_x, "new_x")
-    widths = _layouts(design)
-    across = False
-    if len(areas) == 1 and areas[0].height in widths:
-        across = areas[0].width not in widths or design.y_field.cells.origin.across
-    strips = [strip for area in areas for strip in area.columns(across)]
-    if len(areas) == 1 and areas[0].height <= limits.MODEL_COLUMNS:
-        # Headings say which way the cases run, whatever the range's shape.
-        ways = (areas[0].columns(way) for way in (False, True) if not way or areas[0].width > 1)
-        strips = next((way for way in ways if _names_inputs(design, way)), strips)
-    filled = [np.flatnonzero(strip.filled()) for strip in strips]
-    count = max((int(rows[-1]) + 1 for rows in filled if len(rows)), default=0)
-    headed = _names_inputs(design, strips)
-    if count <= headed:
+    columns = _range_columns(design, new_x)
+    filled = [np.flatnonzero(cells.filled()) for cells in columns]
+    end = max((int(rows[-1]) + 1 for rows in filled if len(rows)), default=0)
+    start = 1 if _has_headings(design, columns) else 0
+    if end <= start:
         raise XlregError("new_x is empty. Give the X values to forecast from.", "#N/A")
-    named = [(str(s.value(0)), s.cut(1, count)) for s in strips if headed and s.value(0)]
-    if headed:
-        return _by_name(design, named, ahead)
-    return _by_position(design, [strip.cut(0, count) for strip in strips], ahead)
+    if start == 0:
+        return _by_position(design, [cells.cut(0, end) for cells in columns], ahead)
+    named = [(str(cells.value(0)), cells.cut(1, end)) for cells in columns if cells.value(0)]
+    return _by_name(design, named, ahead)
+
+
+def _range_columns(design: Design, new_x: object) -> Sequence[CellColumn]:
+    """The cells of each X in new_x, whether its cases run down or across."""
+    areas = rectangles(new_x, "new_x")
+    if len(areas) != 1:
+        return [cells for area in areas for cells in area.columns(False)]
+    area, widths = areas[0], _layouts(design)
+    # Headings say which way the cases run, whatever the range's shape.
+    if area.height <= limits.MODEL_COLUMNS:
+        if _has_headings(design, area.columns(False)):
+            return area.columns(False)
+        if area.width > 1 and _has_headings(design, area.columns(True)):
+            return area.columns(True)
+    prefers_across = area.width not in widths or design.y_field.cells.origin.across
+    return area.columns(area.height in widths and prefers_across)
 
 
 def cases_from_text(design: Design, texts: Sequence[str], ahead: bool = False) -> Cases:
@@ -64,7 +83,7 @@ def cases_from_text(design: Design, texts: Sequence[str], ahead: bool = False) -
     single = _layouts(design).get(1, ()) if len(_typed_inputs(design)) == 1 else ()
     is_named = any("=" in case for case in cases)
     if single:
-        cases = [each for case in cases for each in _values_of_one_x(case, single[0].name)]
+        cases = [value for case in cases for value in _values_of_one_x(case, single[0].name)]
     if single and is_named:
         name = next(_pairs(case) for case in cases if "=" in case).popitem()[0]
         cases = [case if "=" in case else f"{name}={case}" for case in cases]
@@ -75,14 +94,14 @@ def cases_from_text(design: Design, texts: Sequence[str], ahead: bool = False) -
         columns = zip(*rows, strict=True)
         return _by_position(design, [_typed(cells, at) for at, cells in enumerate(columns)], ahead)
     pairs = [_pairs(case) for case in cases]
-    if any(each.keys() != pairs[0].keys() for each in pairs):
+    if any(case.keys() != pairs[0].keys() for case in pairs):
         raise XlregError("Each case to predict must name the same X columns.")
-    named = [(name, _typed([each[name] for each in pairs], n)) for n, name in enumerate(pairs[0])]
+    named = [(name, _typed([case[name] for case in pairs], n)) for n, name in enumerate(pairs[0])]
     return _by_name(design, named, ahead)
 
 
 def _values_of_one_x(text: str, name: str) -> list[str]:
-    """A comma may be part of the value, as in 1,900 or March 1, 2024."""
+    """Splits a list of values, but not at the comma of 1,900 or March 1, 2024."""
     if "=" in text:
         return [text]
     point, comma = number_readings(text)
@@ -113,14 +132,14 @@ def _typed(cells: Sequence[str], column: int) -> CellColumn:
 
 
 def _typed_inputs(design: Design) -> list[Input]:
-    """A season follows from the period."""
-    return [each for each in design.of_x if not isinstance(each.origin, Season)] or [PERIOD]
+    """The inputs that a user must give. A season is not one: it follows from the period."""
+    return [source for source in design.of_x if not isinstance(source.origin, Season)] or [PERIOD]
 
 
 def _layouts(design: Design) -> dict[int, Sequence[Input]]:
     """What unheaded columns mean, by how many there are. Later entries win."""
     roles, inputs = design.roles, _typed_inputs(design)
-    read = [each.field for each in design.of_x]
+    read = [source.field for source in design.of_x]
     if roles.x_is_selected and not all(map(design.y_field.has_cells_of, roles.x)):
         used = [Input(field) for field in roles.x if field in read]
         layouts = (inputs, used, [Input(field) for field in roles.x])
@@ -129,45 +148,46 @@ def _layouts(design: Design) -> dict[int, Sequence[Input]]:
     return {len(layout): layout for layout in (used, inputs) if layout}
 
 
-def _by_position(design: Design, strips: Sequence[CellColumn], ahead: bool) -> Cases:
-    if (layout := _layouts(design).get(len(strips))) is None:
+def _by_position(design: Design, columns: Sequence[CellColumn], ahead: bool) -> Cases:
+    if (layout := _layouts(design).get(len(columns))) is None:
         names = listed([source.name for source in _typed_inputs(design)])
         raise XlregError(
-            f"Each case to forecast has {counted(len(strips), 'value')}, "
+            f"Each case to forecast has {counted(len(columns), 'value')}, "
             f"but the model needs {names}."
         )
-    given = {s: Field(s.name, s.name, strip) for s, strip in zip(layout, strips, strict=True)}
+    given = {}
+    for source, cells in zip(layout, columns, strict=True):
+        new = Field(source.name, source.name, cells)
+        given[_time_or_period(design, source, new) if design.is_in_time else source] = new
     if design.is_in_time:
-        from xlreg.tools.prediction.placing import time_or_period
-
-        given = {time_or_period(design, source, new): new for source, new in given.items()}
-        check_not_changes(design, given)
-    return given_cases(design, given, ahead)
+        _check_not_changes(design, given)
+    return _given_cases(design, given, ahead)
 
 
 def _by_name(design: Design, named: Sequence[tuple[str, CellColumn]], ahead: bool) -> Cases:
     columns = {folded(column.name): at for at, column in enumerate(design.columns)}
     given: dict[Input, Field] = {}
     derived = {}
-    for name, strip in named:
+    for name, cells in named:
         if source := _input_named(design, name):
             if source in given:
                 raise XlregError(f"{source.name} is given twice for each forecast. Give it once.")
-            given[source] = Field(source.name, source.name, strip)
+            given[source] = Field(source.name, source.name, cells)
         elif folded(name) in columns:
-            derived[columns[folded(name)]] = Field(name, name, strip)
+            derived[columns[folded(name)]] = Field(name, name, cells)
         else:
-            hint = suggestion(name, [each.name for each in design.of_x])
+            hint = suggestion(name, [x.name for x in design.of_x])
             raise XlregError(f"The model has no X named {quoted(name)}. {hint}", "#NAME?")
-    for at, new in () if ahead else derived.items():
-        given |= from_change(design, design.columns[at].name, new, given)
+    if not ahead:
+        for at, new in derived.items():
+            given |= _from_change(design, design.columns[at].name, new, given)
     if not given:
         raise XlregError(
-            f"Give a value of {listed([s.name for s in design.of_x])} to forecast from."
+            f"Give a value of {listed([x.name for x in design.of_x])} to forecast from."
         )
-    cases = given_cases(design, given, ahead)
+    cases = _given_cases(design, given, ahead)
     for at, new in derived.items():
-        check_derived(design, cases, at, new)
+        _check_derived(design, cases, at, new)
     return cases
 
 
@@ -177,81 +197,139 @@ def _input_named(design: Design, name: str) -> Input | None:
 
     field = design.roles.field(name) or design.roles.field(name.strip().strip("[]"))
     in_time = [source for source in design.inputs.values if source.is_in_time]
-    for source in (*in_time, PERIOD) if in_time else ():
+    if in_time:
+        in_time.append(PERIOD)
+    for source in in_time:
         names = [source.name]
-        if source in design.categories and not field:
+        if source in design.categories:
+            if field:
+                continue  # A column that is headed Quarter is meant before the season of that name.
             names.append(design.categories[source].name)
-        if key(name) in map(key, names) and not (field and source in design.categories):
+        if key(name) in map(key, names):
             return source
-    beside = (each for each in design.roles.beside if folded(each.name) == folded(name))
-    if field := field or next(beside, None):
+    if field:
         return Input(field)
+    for field in design.roles.beside:
+        if folded(field.name) == folded(name):
+            return Input(field)
     return PERIOD if in_time and key(name) == "period" else None
 
 
-def _names_inputs(design: Design, strips: Sequence[CellColumn]) -> bool:
-    first = [value for strip in strips if len(strip) and (value := strip.value(0)) is not None]
-    if not all(is_label(value) for value in first):
+def _has_headings(design: Design, columns: Sequence[CellColumn]) -> bool:
+    """Whether the first cells are all labels, and one of them names an X and is not a level."""
+    first = [cells.value(0) for cells in columns if len(cells) and cells.value(0) is not None]
+    if not all(map(is_label, first)):
         return False
-    levels = design.categories.values()
-    names = [str(name) for name in first if all(each.code(str(name)) is None for each in levels)]
-    changes = {folded(label(t)) for t in design.model.terms if isinstance(t, Change | Difference)}
-    return any(_input_named(design, name) or folded(name) in changes for name in names)
+    changes = [term for term in design.model.terms if isinstance(term, Change | Difference)]
+    for name in map(str, first):
+        if any(category.code(name) is not None for category in design.categories.values()):
+            continue
+        if _input_named(design, name) or any(
+            folded(label(term)) == folded(name) for term in changes
+        ):
+            return True
+    return False
 
 
-def given_cases(design: Design, given: Mapping[Input, Field], ahead: bool) -> Cases:
-    """A column among `given` is named without as_levels, however the model reads it."""
-    count = len(next(iter(given.values())).cells)
-    y = Input(design.y_field)
-    wanted = [each for each in (*design.of_x, *design.of_y) if replace(each, as_levels=False) != y]
-    filled = {source: new for source, new in given.items() if new.cells.filled().any()}
-    own = {
-        source: new
-        for source in wanted
-        if (new := given.get(source) or given.get(replace(source, as_levels=False)))
+def _changes(design: Design) -> dict[Field, Change | Difference]:
+    """The terms that are a change in a column which nothing else in the model reads."""
+    readers: Counter[Field | None] = Counter()
+    for term in (design.response, *design.model.terms):
+        readers.update({source.field for source in inputs_of(term)})
+    return {
+        term.inner.field: term
+        for term in design.model.terms
+        if isinstance(term, Change | Difference) and isinstance(term.inner, Variable)
+        if readers[term.inner.field] == 1
     }
-    if design.is_in_time or ahead:
-        from xlreg.tools.prediction.future import cases_in_time
 
-        cases, used = cases_in_time(design, filled, own, count, ahead)
+
+def _from_change(
+    design: Design, name: str, new: Field, given: Mapping[Input, Field]
+) -> dict[Input, Field]:
+    """The column's earlier and later values that make the term of that name what `new` says."""
+    for field, term in _changes(design).items():
+        now, before = Input(field), Input(field, term.periods)
+        if label(term) == name and not given.keys() & {now, before}:
+            typed = read_column(new.like(field))
+            if typed.levels is not None:
+                raise XlregError(f"{name} needs a number to forecast from.")
+            latest = design.inputs.values[now][design.time.periods.argmax()]
+            later = (
+                latest * (1 + typed.values) if isinstance(term, Change) else latest + typed.values
+            )
+            earlier = np.where(np.isfinite(later), latest, np.nan)
+            return {now: _as_field(now, new, later), before: _as_field(before, new, earlier)}
+    return {}
+
+
+def _as_field(source: Input, new: Field, values: Floats) -> Field:
+    cells = [None if np.isnan(value) else value for value in values.tolist()]
+    return Field(source.name, source.name, cell_column(cells, new.cells.origin))
+
+
+def _check_not_changes(design: Design, given: Mapping[Input, Field]) -> None:
+    """A value with no name is the column's own. Refuses one that looks more like its change."""
+    for field, term in _changes(design).items():
+        source = Input(field)
+        if source not in given or Input(field, term.periods) in given:
+            continue
+        values = new_values(design, source, given[source])
+        own, change = (
+            np.abs(values - np.clip(values, known.min(), known.max()))
+            for known in (design.inputs.values[source], evaluate(term, design.inputs).high)
+        )
+        if (change < own).any():
+            value = f"{values[np.argmax(change < own)]:.10g}"
+            raise XlregError(
+                f"{value} may be {label(term)}, or {field.name} itself. Give it under one of those "
+                f"headings, or type {label(term)}={value}."
+            )
+
+
+def _given_cases(design: Design, given: Mapping[Input, Field], ahead: bool) -> Cases:
+    """Makes cases of the cells given for each input. `given` names none of them with as_levels."""
+    filled = {source: new for source, new in given.items() if new.cells.filled().any()}
+    own = {}
+    for source in (*design.of_x, *design.of_y):
+        plain = replace(source, as_levels=False)
+        new = given.get(source) or given.get(plain)
+        if new and plain != Input(design.y_field):
+            own[source] = new
+    if design.is_in_time or ahead:
+        count = len(next(iter(given.values())).cells)
+        cases, used = _cases_in_time(design, filled, own, count, ahead)
+    elif missing := [source for source in design.of_x if source not in own]:
+        raise XlregError(f"Give a value of {missing[0].name} to forecast from.")
     else:
-        for source in (each for each in design.of_x if each not in own):
-            raise XlregError(f"Give a value of {source.name} to forecast from.")
         values = {source: new_values(design, source, new) for source, new in own.items()}
         cases, used = cases_of(design, values, own), []
     if not cases.possible.any():
         empty = (source for source, values in cases.values.items() if np.isnan(values).any())
         name = next(empty, design.of_x[0]).name
         raise XlregError(f"There is no value of {name} to forecast from.", "#N/A")
-    unused = [s.name for s, new in filled.items() if s not in used and new not in own.values()]
-    _check_unused(design, given, unused, len(unused) == len(filled))
-    return replace(cases, unused=tuple(unused))
-
-
-def _check_unused(
-    design: Design, given: Mapping[Input, Field], unused: list[str], are_all: bool
-) -> None:
-    """Whole rows of known_x are let through, so that one range of cases serves several models."""
-    roles = design.roles
-    if not unused:
-        return
-    if are_all:
+    unused = [x.name for x, new in filled.items() if x not in used and new not in own.values()]
+    if unused and len(unused) == len(filled):
         needed = [source.name for source in design.of_x]
         raise XlregError(
             f"The values to forecast from are none that the model uses. Give {listed(needed)} "
             f"under {'those headings' if len(needed) > 1 else 'that heading'}."
         )
-    if not (roles.x_is_selected and all(Input(field) in given for field in roles.x)):
+    # Whole rows of known_x are let through, so that one range of cases serves several models.
+    are_rows = design.roles.x_is_selected and all(Input(x) in given for x in design.roles.x)
+    if unused and not are_rows:
         raise XlregError(
             f"The model does not use {listed(unused)}, so a value of that would not change the "
             "forecast. Leave it out, or add it to the model."
         )
+    return replace(cases, unused=tuple(unused))
 
 
-def check_derived(design: Design, cases: Cases, column: int, new: Field) -> None:
-    """A term such as Age^2 is worked out from Age. A value given for it must agree."""
+def _check_derived(design: Design, cases: Cases, column: int, new: Field) -> None:
+    """Refuses a value for a term such as Age^2 that does not agree with the one for Age."""
     typed, own = read_column(new).values[cases.complete], cases.x.high[:, column]
-    if (differs := ~np.isnan(typed) & ~np.isclose(typed, own, _ROUNDING, 0)).any():
+    differs = ~np.isnan(typed) & ~np.isclose(typed, own, _ROUNDING, 0)
+    if differs.any():
         at = int(differs.argmax())
         raise XlregError(
             f"{design.columns[column].name} is given as {typed[at]:.10g}, but the other values "
@@ -266,19 +344,16 @@ def cases_in_table(design: Design, feed: bool = False) -> tuple[Indices, Cases]:
     """
     rows = design.rows.to_forecast
     if feed and design.is_in_time:
-        from xlreg.tools.prediction.future import cases_in_rows
-
-        return cases_in_rows(design, rows)
+        return _cases_in_rows(design, rows)
     values = design.inputs_at(rows).values
-    known = [np.isin(values[each], list(c.levels)) for each, c in design.categories.items()]
-    rows = rows[np.logical_and.reduce([*known, *(~np.isnan(values[s]) for s in design.of_x)])]
+    is_known = ~np.isnan([values[source] for source in design.of_x]).any(axis=0)
+    for source, category in design.categories.items():
+        is_known &= np.isin(values[source], list(category.levels))
+    rows = rows[is_known]
     values = design.inputs_at(rows).values
-    cells = {
-        source: source.field.take(rows) for source in design.of_x if source.field and not source.lag
-    }
-    return rows, cases_of(
-        design, {each: values[each] for each in (*design.of_x, *design.of_y)}, cells
-    )
+    needed = {source: values[source] for source in (*design.of_x, *design.of_y)}
+    cells = {x: x.field.take(rows) for x in design.of_x if x.field and not x.lag}
+    return rows, cases_of(design, needed, cells)
 
 
 @once_per_job

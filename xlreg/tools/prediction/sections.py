@@ -1,0 +1,248 @@
+"""A report's two sections of forecasts, with their charts, and the forecasts ahead in a cell."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+
+from xlreg import limits
+from xlreg.catalogue.converters import USUAL_CONFIDENCE, Confidence, Range, Whole
+from xlreg.catalogue.functions import cell_function
+from xlreg.catalogue.request import AHEAD, CONFIDENCE
+from xlreg.catalogue.sections import Job, Part
+from xlreg.data.cells import Floats, Indices
+from xlreg.design.terms import Input, Variable, label
+from xlreg.design.units import in_own_units, own_units
+from xlreg.errors import Question, XlregError
+from xlreg.model.fitted import FittedModel
+from xlreg.settings import LEAST_SQUARES
+from xlreg.sheet import Chart, Column, Flag, Series, Table, Text
+from xlreg.tools.explain import EXPLAIN
+from xlreg.tools.prediction.cases import cases_on_curve
+from xlreg.tools.prediction.forecasts import (
+    case_groups,
+    describing_columns,
+    forecast_blocks,
+    interval_columns,
+    own_unit_columns,
+    remarks,
+)
+from xlreg.tools.prediction.future import are_among_next, cases_ahead
+from xlreg.tools.prediction.intervals import Prediction, distance, predict
+from xlreg.tools.prediction.new_x import cases_from_range, typed_cases
+from xlreg.tools.prediction.periods import ANY_GROUP
+from xlreg.writing import glossary as g
+from xlreg.writing.chart_data import chart_data, chart_title, observed_data, sheet_rows, x_axis
+from xlreg.writing.time_chart import forecast_chart
+from xlreg.writing.wording import figure, level
+
+# The most columns of periods and X values that fit beside the forecasts ahead.
+_MOST_BESIDE = 4
+
+
+def _line_chart(
+    regression: FittedModel, predictions: Sequence[Prediction], confidence: float
+) -> Chart | None:
+    """Charts a model of one numeric X: the points, the fit, both bands and the forecasts."""
+    design, percent = regression.design, level(confidence)
+    if len(design.of_x) != 1 or design.categories:
+        return None
+    source, y = design.of_x[0], design.y_name
+    new = np.empty(0)
+    for prediction in predictions:
+        new = np.append(new, prediction.cases.values[source][prediction.cases.complete])
+    if not (grid := cases_on_curve(design, new)):
+        return None
+    x = x_axis(design, source)
+    points, rows = observed_data([x, Column(y, design.y, "data", key="y")], sheet_rows(regression))
+    along = replace(x, cells=grid.values[source])
+    curve = chart_data([along, *interval_columns(predict(regression, grid, confidence))])
+    series = [
+        Series(y, points, "x", "y", rows=rows),
+        Series("Fitted", curve, "x", g.FORECAST.key, "line", 1),
+    ]
+    for name, tone, pair in (
+        (f"{percent}% confidence", 1, (g.MEAN_LOWER, g.MEAN_UPPER)),
+        (f"{percent}% prediction", 3, (g.CASE_LOWER, g.CASE_UPPER)),
+    ):
+        if regression.fit.df_residual:
+            series += [Series(name, curve, "x", limit.key, "dashes", tone) for limit in pair]
+    if predictions:
+        values = np.concatenate([prediction.forecasts.forecast for prediction in predictions])
+        marked = chart_data([replace(x, cells=new), g.FORECAST.column(values)])
+        series.append(Series(g.FORECAST.label, marked, "x", g.FORECAST.key, "highlight", 2))
+    title = "Fitted Values and Forecasts" if predictions else "Fitted Values and Their Limits"
+    return Chart(chart_title(title, points, len(design.y)), source.name, y, series)
+
+
+def _chart_over_time(
+    regression: FittedModel, predictions: Sequence[Prediction], confidence: float
+) -> Chart | None:
+    """Charts one group's actual, fitted and forecast values, in Y's own units if it can."""
+    design = regression.design
+    placed = [
+        (prediction, prediction.cases.steps.places)
+        for prediction in predictions
+        if prediction.cases.steps
+    ]
+    timeline = placed[0][1].timeline if placed else design.timeline
+    if not timeline:
+        return None
+    fitted, y = design.rows.fitted, Variable(design.y_field)
+    is_own = own_units(design) == y and all(
+        prediction.own and prediction.own.term == y for prediction in predictions
+    )
+    # Added to the actual earlier values, even useless predictions of a change hug the series.
+    if not predictions and any(source.lag for source in design.of_y):
+        is_own = False
+    named = [int(places.groups[0]) for _, places in placed if places.groups[0] >= 0]
+    group = named[0] if named else int(timeline.groups[fitted[0]])
+    rows = timeline.order[timeline.groups[timeline.order] == group]
+    first, last = timeline.periods[rows[[0, -1]]]
+    if last - first > limits.SHEET_ROWS:
+        return None
+    # Room for every period that a forecast may be drawn in. What stays empty is cut off below.
+    lines = np.full((5, int(last - first) + 1 + limits.PERIODS_AHEAD), np.nan)
+    numbers = np.zeros(lines.shape[1], np.intp)
+
+    def draw(line: int, groups: Indices, periods: Floats, values: Floats) -> None:
+        at = periods - first
+        shown = (
+            np.isin(groups, (group, ANY_GROUP)) & (at % 1 == 0) & (at >= 0) & (at < lines.shape[1])
+        )
+        lines[line, at[shown].astype(np.intp)] = values[shown]
+
+    in_fit = timeline.groups[fitted], timeline.periods[fitted]
+    if is_own or design.response == y:
+        actual = design.sources[Input(design.y_field)].values[rows]
+        draw(0, timeline.groups[rows], timeline.periods[rows], actual)
+    else:
+        draw(0, *in_fit, design.y)
+    draw(1, *in_fit, in_own_units(design, regression.predicted) if is_own else regression.predicted)
+    for prediction, places in placed:
+        at = np.flatnonzero(prediction.cases.complete)
+        figures = prediction.own.forecasts if is_own and prediction.own else prediction.forecasts
+        in_cases = places.groups[at], places.periods[at]
+        draw(2, *in_cases, figures.forecast)
+        draw(3, *in_cases, figures.case_lower)
+        draw(4, *in_cases, figures.case_upper)
+    numbers[(timeline.periods[rows] - first).astype(np.intp)] = design.table.rows.numbers(rows)
+    drawn = np.flatnonzero(np.isfinite(lines).any(axis=0))
+    if not len(drawn):
+        return None
+    actual, predicted, forecast, lower, upper = lines[:, : drawn[-1] + 1]
+    name = y.field.name if is_own else design.y_name
+    chart = forecast_chart(
+        name,
+        timeline,
+        first + np.arange(len(actual)),
+        actual,
+        predicted,
+        (forecast, lower, upper),
+        confidence,
+        numbers[: len(actual)],
+    )
+    if timeline.group_field:
+        title = f"{chart.title} ({timeline.group_field.name} {timeline.group_names[group]})"
+        return replace(chart, title=title)
+    return chart
+
+
+def forecasts_section(job: Job) -> Part:
+    model, confidence, ahead = job.model, job.request[CONFIDENCE], job.request[AHEAD]
+    design = model.design
+    groups, cautions = case_groups(design, typed_cases(job))
+    whole, predictions = Part(), []
+    for title, numbers, cases in groups:
+        if ahead and are_among_next(cases, ahead):
+            continue
+        prediction = predict(model, cases, confidence)
+        predictions.append(prediction)
+        blocks, flags = forecast_blocks(model, title, numbers, prediction)
+        whole += Part(blocks, flags=flags)
+    if cautions:
+        whole += Part([Text(None, cautions)])
+    chart = None
+    if design.is_in_time and not ahead:
+        chart = _chart_over_time(model, predictions, confidence)
+    elif not ahead and (predictions or job.request[EXPLAIN]):
+        chart = _line_chart(model, predictions, confidence)
+    return whole + Part(chart=chart)
+
+
+@cell_function(allows=LEAST_SQUARES)
+def REG_AHEAD(
+    regression: FittedModel,
+    periods: Annotated[int, Whole(1, limits.PERIODS_AHEAD)],
+    new_x: Range | None = None,
+    confidence: Confidence = USUAL_CONFIDENCE,
+) -> Table:
+    """Forecasts for the periods after the last Y, under their own labels and with their limits.
+    A transformed or differenced Y comes in the original units.
+
+    periods: How many periods to forecast.
+    new_x: The coming values of any X that the time does not decide: one row for each period, or
+        one for them all. Rows of known_x that have no Y will do instead.
+    """
+    design = regression.design
+    typed = None if new_x is None else cases_from_range(design, new_x, ahead=True)
+    if typed and not are_among_next(replace(typed, unused=()), periods):
+        raise XlregError(
+            f"new_x has values that are not those of X in the next {periods:,} periods. Forecast "
+            "more periods, or use REG_INTERVAL."
+        )
+    try:
+        prediction = predict(regression, cases_ahead(design, periods, typed), confidence)
+    except Question as question:
+        if "ahead.future-x" not in question.rules:
+            raise
+        raise XlregError(str(question), "#N/A") from question
+    assert prediction.cases.steps
+    places, count = prediction.cases.steps.places, len(prediction.cases.complete)
+    # A cell cannot format its result, so a date is given as its label.
+    *group, period = places.columns(count)
+    if period.format != "data":
+        labels = places.timeline.labels(places.periods[:count])
+        period = replace(period, cells=labels, format="label")
+    return Table(
+        None, [*group, period, *(own_unit_columns(prediction) or interval_columns(prediction))]
+    )
+
+
+def ahead_section(job: Job) -> Part:
+    model, confidence = job.model, job.request[CONFIDENCE]
+    ahead = cases_ahead(model.design, job.request[AHEAD] or 1, typed_cases(job))
+    prediction = predict(model, ahead, confidence)
+    cases, own = prediction.cases, prediction.own
+    assert cases.steps
+    places, count = cases.steps.places, len(cases.complete)
+    names = [places.name(case) for case in range(count)]
+    text, flags = remarks(model, prediction, distance(model, cases), "", names)
+    first = figure((own or prediction).forecasts.forecast[0])
+    what = label(own.term) if own else model.design.y_name
+    when = names[int(cases.complete.argmax())]
+    flags.append(Flag("Note", f"The forecast of {what} for {when} is {first}."))
+    tables = _ahead_tables(model, prediction, places.columns(count))
+    chart = _chart_over_time(model, [prediction], confidence)
+    return Part([*tables, Text(None, text)], flags=flags, chart=chart)
+
+
+def _ahead_tables(
+    regression: FittedModel, prediction: Prediction, places: Sequence[Column]
+) -> Iterator[Table]:
+    """Forecasts in Y's own units come first, since they are what was asked for."""
+    design, headings = regression.design, [column.heading for column in places]
+    if own := own_unit_columns(prediction):
+        yield Table("FORECASTS AHEAD", [*places, *own])
+    title = f"FORECASTS OF {design.y_name}" if own else "FORECASTS AHEAD"
+    inputs = [
+        column
+        for column in describing_columns(design, prediction.cases)
+        if column.heading not in headings
+    ]
+    if len(inputs) + len(places) <= _MOST_BESIDE:
+        yield Table(title, [*places, *inputs, *interval_columns(prediction)])
+    else:
+        yield Table(title, [*places, *interval_columns(prediction)])
+        yield Table("THE X VALUES USED", [*places, *inputs])
