@@ -1,6 +1,6 @@
 """The Forecast report, for one series from its own past, and what a user may ask of it."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 from xlreg.catalogue.converters import Weight, Weights, Whole
@@ -14,8 +14,8 @@ from xlreg.settings import ColumnName
 Method = Literal["best", "naive", "average", "smoothing", "holt", "winters", "regression"]
 Seasonality = Literal["multiplicative", "additive"]
 
-# The methods that each part of a recipe is for.
-METHODS_USING = {
+# The methods that each setting is for.
+_METHODS_USING = {
     "window": ("average",),
     "window_weights": ("average",),
     "level": ("smoothing", "holt", "winters"),
@@ -42,11 +42,11 @@ SERIES = Option(
 
 @dataclass(frozen=True)
 class Recipe:
-    """What is None, or empty, is found from the data. `window_weights` have the latest first."""
+    """A method and its settings. One that is None or empty is found from the data."""
 
     method: Method = "best"
     window: int | None = None
-    window_weights: tuple[float, ...] = ()
+    window_weights: tuple[float, ...] = ()  # The latest period's first.
     level: float | None = None
     trend: float | None = None
     season: float | None = None
@@ -55,12 +55,11 @@ class Recipe:
 
     def check(self) -> None:
         """Refuses what the method would not use."""
-        given = [each.name for each in fields(self)[1:] if getattr(self, each.name) != each.default]
-        for name in given if self.method != "best" else ():
-            if self.method not in METHODS_USING[name]:
+        for name, methods in _METHODS_USING.items():
+            if self.method not in ("best", *methods) and getattr(self, name) not in (None, ()):
                 raise XlregError(
                     f"The method {self.method} takes no {name.replace('_', ' ')} setting, which "
-                    f"is for {' or '.join(METHODS_USING[name])}."
+                    f"is for {' or '.join(methods)}."
                 )
         if self.window and self.window_weights and self.window != len(self.window_weights):
             raise XlregError(
@@ -69,32 +68,32 @@ class Recipe:
             )
 
 
-def _part(name: str, declared: Any, label: str, help: str) -> Option[Any]:
+def _setting(name: str, declared: Any, label: str, help: str) -> Option[Any]:
     group = "Forecast" if name == "season_length" else "Smoothing"
     return Option(name, declared, getattr(Recipe, name), group, label, help)
 
 
 RECIPE = (
-    _part(
+    _setting(
         "season_length",
         SeasonLength | None,
         "Season length",
         "The periods in one turn of the seasons: 4, 12, or 1 for none. Dates show it.",
     ),
-    _part(
+    _setting(
         "window",
         Annotated[int, Whole(1, 366)] | None,
         "Window",
         "How many periods a moving average takes. If it is empty, the best is found.",
     ),
-    _part(
+    _setting(
         "window_weights",
         Weights,
         "Window weights",
         "For a weighted moving average, with the latest period first: 3, 2, 1",
     ),
     *(
-        _part(
+        _setting(
             name,
             Weight | None,
             f"{name.title()} weight ({letter})",
@@ -102,7 +101,7 @@ RECIPE = (
         )
         for name, letter in (("level", "alpha"), ("trend", "beta"), ("season", "gamma"))
     ),
-    _part(
+    _setting(
         "seasonality",
         Seasonality | None,
         "Seasonality",
@@ -121,8 +120,10 @@ FORECAST = Report(
         METHOD,
         *RECIPE,
         *(
-            replace(each, group="Time", help=_HOLDOUT_HELP) if each.name == "holdout" else each
-            for each in settings_for("holdout", without=("terms", "constant_is_zero"))
+            replace(option, group="Time", help=_HOLDOUT_HELP)
+            if option.name == "holdout"
+            else option
+            for option in settings_for("holdout", without=("terms", "constant_is_zero"))
         ),
         SERIES,
         CONFIDENCE,

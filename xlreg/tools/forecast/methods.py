@@ -16,13 +16,14 @@ from xlreg.extended import Extended
 from xlreg.stats.distributions import t_critical
 from xlreg.stats.fit import least_squares
 from xlreg.stats.prediction import error_measures, forecasts
-from xlreg.tools.forecast import METHODS_USING, Method, Recipe
+from xlreg.tools.forecast import Method, Recipe
 from xlreg.tools.forecast.smoothing import State, best_weights, smooth
 
 # Limits are not given on the strength of fewer errors than this.
 _FEWEST_ERRORS = 3
 # A moving average's limits come from its errors in this many of the latest periods.
 _LATEST = 5_000
+# The best window is sought up to a year of months.
 _WIDEST_WINDOW = 12
 
 
@@ -73,12 +74,12 @@ class Run:
 def naive(y: Floats, season_length: int = 1) -> Run:
     """The last value, or the last of the same season."""
     turns = np.concatenate([y, np.full(-len(y) % season_length, np.nan)]).reshape(-1, season_length)
-    latest = np.maximum.accumulate(~np.isnan(turns) * np.arange(len(turns))[:, None])
+    latest = np.maximum.accumulate(np.where(np.isnan(turns), 0, np.arange(len(turns))[:, None]))
     last = np.take_along_axis(turns, latest, axis=0).ravel()[: len(y)]
 
     def margins(run: Run, centres: Floats, confidence: float) -> Floats:
         turns_ahead = np.arange(len(centres)) // season_length + 1
-        return _z(confidence) * _spread(y, run.fitted, 0) * np.sqrt(turns_ahead)
+        return _z(confidence) * _error_sd(y, run.fitted, 0) * np.sqrt(turns_ahead)
 
     if season_length == 1:
         return Run(1, (), margins, y, last)
@@ -86,7 +87,7 @@ def naive(y: Floats, season_length: int = 1) -> Run:
 
 
 def moving_average(y: Floats, weights: Sequence[float]) -> Run:
-    """`weights` are for the latest period first. A period with no value takes its own forecast."""
+    """A weighted average, latest period first. A period with no value takes its own forecast."""
     shares, size = np.array(weights) / np.sum(weights), len(weights)
     start = size + int(np.argmax(~np.isnan(y[size - 1 :])))
     filled = np.concatenate([_bridged(y[:start]), y[start:]])
@@ -97,14 +98,14 @@ def moving_average(y: Floats, weights: Sequence[float]) -> Run:
     def margins(run: Run, centres: Floats, confidence: float) -> Floats:
         """From the errors that the average has made so many periods ahead."""
         first, steps = max(start - 1, len(y) - _LATEST), range(1, len(centres) + 1)
-        spreads = [_spread(y[first + step :], levels[first:-step], 0) for step in steps]
+        spreads = [_error_sd(y[first + step :], levels[first:-step], 0) for step in steps]
         return _z(confidence) * np.maximum.accumulate(spreads)
 
     return Run(start, tuple(shares.tolist()), margins, y, levels)
 
 
-def best_window(y: Floats) -> int:
-    """From 2 up, the one with the least MSE over the periods that the widest can forecast."""
+def _best_window(y: Floats) -> int:
+    """The window with the least MSE, over the periods that the widest one can forecast."""
     windows = range(2, max(2, min(_WIDEST_WINDOW, len(y) // 3)) + 1)
     runs = [moving_average(y, [1.0] * window) for window in windows]
     first = runs[-1].start
@@ -131,29 +132,23 @@ def exponential(
     def margins(run: Run, centres: Floats, confidence: float) -> Floats:
         """An error moves each later forecast by these shares (Yar and Chatfield, 1990 and 1991)."""
         steps = np.arange(len(centres))
-        shares = alpha * (1 + steps * beta) + gamma * (1 - alpha) * (steps % run.season_length == 0)
+        shares = alpha * (1 + steps * beta)
+        shares[:: run.season_length] += gamma * (1 - alpha)
         shares[0], found = 1, given.count(None)
         if seasons is None or not run.multiplies:
             growth: Floats = np.sqrt(np.cumsum(shares**2))
-            return _z(confidence) * _spread(y, run.fitted, found) * growth
+            return _z(confidence) * _error_sd(y, run.fitted, found) * growth
         # Where the seasons are in proportion to the level, so are the errors.
         indexes = seasons[len(y) - season_length + steps % season_length]
         lines = centres / indexes / scale
         sums = np.convolve(shares**2, lines**2)[: len(steps)]
-        spread = _spread(y / run.fitted, np.ones(len(y)), found)
+        spread = _error_sd(y / run.fitted, np.ones(len(y)), found)
         return np.asarray(_z(confidence) * spread * scale * np.abs(indexes) * np.sqrt(sums))
 
-    return Run(
-        start,
-        tuple(weights[: len(given)].tolist()),
-        margins,
-        y,
-        levels,
-        trends if len(given) > 1 else None,
-        seasons,
-        season_length if len(given) == 3 else 1,
-        multiplies and len(given) == 3,
-    )
+    used = tuple(weights[: len(given)].tolist())
+    if seasons is None:
+        return Run(start, used, margins, y, levels, trends if len(given) == 2 else None)
+    return Run(start, used, margins, y, levels, trends, seasons, season_length, multiplies)
 
 
 def _starting_state(y: Floats, parts: int, size: int, multiplies: bool) -> tuple[int, State]:
@@ -185,26 +180,20 @@ def trend_line(y: Floats, known: int, season_length: int) -> Run:
         ahead = forecasts(fit, columns(len(y) + np.arange(len(centres))), confidence)
         return ahead.case_upper - ahead.forecast
 
-    return Run(
-        0,
-        (intercept, slope, *effects),
-        margins,
-        y,
-        intercept + slope * (places + 1),
-        np.full(len(y), slope),
-        np.array([0.0, *effects])[places % season_length] if effects else None,
-        season_length,
-        is_one_line=True,
-    )
+    line, trends = intercept + slope * (places + 1), np.full(len(y), slope)
+    seasons = np.array([0.0, *effects])[places % season_length] if effects else None
+    weights = (intercept, slope, *effects)
+    return Run(0, weights, margins, y, line, trends, seasons, season_length, is_one_line=True)
 
 
 def _bridged(y: Floats) -> Floats:
-    """With straight lines across its gaps."""
+    """The series with a straight line across each gap."""
     places = np.flatnonzero(~np.isnan(y))
     return y if len(places) == len(y) else np.interp(np.arange(len(y)), places, y[places])
 
 
-def _spread(actual: Floats, forecast: Floats, estimated: int) -> float:
+def _error_sd(actual: Floats, forecast: Floats, estimated: int) -> float:
+    """The standard deviation of the errors about 0, after so many weights were estimated."""
     errors = error_measures(actual, forecast)
     df = errors.count - estimated
     return errors.rmse * (errors.count / df) ** 0.5 if df >= _FEWEST_ERRORS else np.nan
@@ -226,17 +215,18 @@ class Candidate:
         return {
             "naive": self.season_length,
             "average": recipe.window or len(recipe.window_weights) or 3,
-            "smoothing": 2 + (recipe.level is None),
-            "holt": 2 + 2 * (None in (recipe.level, recipe.trend)),
+            "smoothing": 3 if recipe.level is None else 2,
+            "holt": 4 if None in (recipe.level, recipe.trend) else 2,
             "winters": 2 * self.season_length,
             "regression": self.season_length + 1,
         }[self.method]
 
 
 def run_method(candidate: Candidate, recipe: Recipe, y: Floats, known: int) -> Run:
-    """Its weights come from the first `known` periods. A refusal says why it cannot be run."""
+    """Runs a method with weights from the first `known` periods, or says why it cannot."""
     method, length = candidate.method, candidate.season_length
-    if known < (least := candidate.least_periods(recipe)):
+    least = candidate.least_periods(recipe)
+    if known < least:
         raise XlregError(
             f"The method {method} needs at least {least:,} periods, and has {known:,}.", "#NUM!"
         )
@@ -245,13 +235,13 @@ def run_method(candidate: Candidate, recipe: Recipe, y: Floats, known: int) -> R
     if method == "naive":
         return naive(y, length)
     if method == "average":
-        weights = recipe.window_weights or (1.0,) * (recipe.window or best_window(y[:known]))
+        weights = recipe.window_weights or (1.0,) * (recipe.window or _best_window(y[:known]))
         return moving_average(y, weights)
     if method == "regression":
         limits.check_size(known, length + 1, "The regression on seasons")
         run = trend_line(y, known, length)
     else:
-        count = METHODS_USING["level"].index(method) + 1
+        count = {"smoothing": 1, "holt": 2, "winters": 3}[method]
         given = [recipe.level, recipe.trend, recipe.season][:count]
         run = exponential(y, known, given, length, _multiplies(method, recipe, y))
     if not np.isfinite(run.fitted[run.start :]).all():

@@ -22,11 +22,12 @@ from xlreg.design.terms import Variable
 from xlreg.errors import Answer, XlregError
 from xlreg.phrases import listed, quoted
 
+# A question offers at most this many series to choose from.
 _MOST_ANSWERS = 6
 
 
-def centred_averages(y: Floats, season_length: int) -> Floats:
-    """NaN at each end, and around a gap. An even window has half a period at each of its ends."""
+def _centred_averages(y: Floats, season_length: int) -> Floats:
+    """The centred moving average. An even window has half a period at each of its ends."""
     shares = np.full(season_length, 1 / season_length)
     shares = shares if season_length % 2 else np.convolve(shares, [0.5, 0.5])
     if len(y) < len(shares):
@@ -36,8 +37,11 @@ def centred_averages(y: Floats, season_length: int) -> Floats:
 
 
 def seasonal_indexes(y: Floats, season_length: int) -> Floats:
-    """From the first period's season on, with a mean of 1. All NaN if a season has no ratio."""
-    ratios = y / centred_averages(y, season_length)
+    """Mean ratios to the moving average, from the first period's season on, scaled to average 1.
+
+    They are all NaN if a season has no ratio.
+    """
+    ratios = y / _centred_averages(y, season_length)
     places = np.flatnonzero(np.isfinite(ratios))
     counts = np.bincount(places % season_length, minlength=season_length)
     if not counts.all():
@@ -48,7 +52,7 @@ def seasonal_indexes(y: Floats, season_length: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class TimeSeries:
-    """In a gap, `values` is NaN and `rows`, which are the table's, is -1.
+    """Y in each period. In a gap, `values` is NaN and `rows`, which are the table's, is -1.
 
     `blank` are the rows within the series that have no Y. `group` is its firm or store, if any.
     `unused` are the X that were given, but hold neither its time nor its group.
@@ -72,8 +76,8 @@ class TimeSeries:
         return np.arange(len(self.values) + ahead, dtype=np.float64) + self.first
 
     def label(self, place: int) -> str:
-        is_number = self.timeline.calendar.unit == NUMBERS
-        return "period " * is_number + self.timeline.label(self.first + place)
+        label = self.timeline.label(self.first + place)
+        return f"period {label}" if self.timeline.calendar.unit == NUMBERS else label
 
     def seasons(self, length: int) -> list[tuple[str, int]]:
         """In the calendar's order, each season's name and the place of its first period."""
@@ -96,7 +100,7 @@ SERIES_RULES = RuleTable[_Request]()
 
 
 def read_series(model: Model, group: str = "", strict: bool = False) -> TimeSeries:
-    """`group` picks one of the series that the group column tells apart."""
+    """Reads a model's Y in time order. `group` picks one series of the group column."""
     y = model.y
     dataset = read_dataset(model.roles, [(y, "values")], strict)
     column, given = dataset.columns[y, "values"], _given_x(model)
@@ -110,18 +114,15 @@ def read_series(model: Model, group: str = "", strict: bool = False) -> TimeSeri
     used = in_group[~np.isnan(column.values[in_group])]
     if len(used) < 2:
         raise XlregError(f"{y.name} needs at least 2 values to forecast from.", "#NUM!")
-    first, last = timeline.periods[used[[0, -1]]].tolist()
-    _refuse_mostly_gaps(timeline, timeline.periods[used])
-    values, rows = (
-        np.full(int(last - first) + 1, np.nan),
-        np.full(int(last - first) + 1, -1, np.intp),
-    )
-    places = (timeline.periods[used] - first).astype(np.intp)
+    periods = timeline.periods[used]
+    _refuse_mostly_gaps(timeline, periods)
+    places = (periods - periods[0]).astype(np.intp)
+    values, rows = np.full(places[-1] + 1, np.nan), np.full(places[-1] + 1, -1, np.intp)
     values[places], rows[places] = column.values[used], used
-    blank = np.setdiff1d(in_group[timeline.periods[in_group] < last], used)
+    blank = np.setdiff1d(in_group[timeline.periods[in_group] < periods[-1]], used)
     name = timeline.group_names[code] if timeline.group_names else ""
     unused = tuple(field for field in given if field not in timeline.fields)
-    return TimeSeries(dataset, y, timeline, int(first), values, rows, blank, name, unused)
+    return TimeSeries(dataset, y, timeline, int(periods[0]), values, rows, blank, name, unused)
 
 
 def indexes_of(series: TimeSeries, season_length: int) -> Floats:
@@ -174,7 +175,7 @@ def _which_series(series: _Request) -> Iterator[Finding]:
 
 
 def _given_x(model: Model) -> list[Field]:
-    """An X is given here only to be the time, so none counts once the time is set."""
+    """The X columns that may be the series' time. None is, once the time has been set."""
     roles = model.roles
     given = [term.field for term in model.terms if isinstance(term, Variable)]
     if model.response != Variable(model.y) or len(given) < len(model.terms):
@@ -188,7 +189,7 @@ def _given_x(model: Model) -> list[Field]:
 
 
 def _timeline(dataset: Dataset, given: list[Field]) -> Timeline:
-    """An X that merely counts 1, 2, 3 will do as the time."""
+    """The series' time. An X that merely counts 1, 2, 3 will do."""
     if not given:
         return read_timeline(dataset)
     if found := found_timeline(dataset):

@@ -1,4 +1,14 @@
-"""Exponential smoothing of a level, a trend and seasons, and the search for its best weights."""
+"""Exponential smoothing of a level, a trend and seasons, and the search for its best weights.
+
+    F(t) = (L(t-1) + T(t-1)) S(t-m)
+    L(t) = a Y(t) / S(t-m) + (1 - a)(L(t-1) + T(t-1))
+    T(t) = b (L(t) - L(t-1)) + (1 - b) T(t-1)
+    S(t) = g Y(t) / L(t) + (1 - g) S(t-m)
+
+These are the equations of R's HoltWinters. Additive seasons add and subtract instead. A period
+with no Y takes its own forecast. Within one turn of the seasons every S(t-m) is already known and
+the rest is linear, so a turn is one matrix product, not a loop over its periods.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -19,32 +29,22 @@ _ONWARD = np.array([[1.0, 1.0], [0.0, 1.0]])
 
 Sums = Callable[[Floats], Floats]
 # The least sum that was seen on the way down a valley, and the angles at its bottom.
-Floor = tuple[float, Floats]
+Minimum = tuple[float, Floats]
 
 # The angles that are tried first, by how many weights are sought.
 _GRID = {1: 16, 2: 7, 3: 4}
+# A valley is searched if its SSE on the grid is within this factor of the least.
 _RIVAL, _MOST_VALLEYS = 1.25, 3
 # A longer series starts from the best weights of its first eighth.
 _SHORT = 2_000
+# The step of the finite differences, the longest step of Newton's method, and the most of them.
 _NUDGE, _STRIDE, _MOST_STEPS = 1e-4, 0.3, 60
 # A step that promises less than this share of the sum is the last.
 _SETTLED = 1e-6
 # The sum rises steeply towards a weight of 0, so a first step cuts an angle by this at most.
 _FIRST_CUT = 0.4
-# A step off a ridge is at least the first. Angles that are within the second are at one floor.
-_OFF_RIDGE, _SAME_FLOOR = 0.03, 0.01
-
-
-# Exponential smoothing of a level, a trend and seasons, for many sets of weights at once.
-#
-#     F(t) = (L(t-1) + T(t-1)) S(t-m)
-#     L(t) = a Y(t) / S(t-m) + (1 - a)(L(t-1) + T(t-1))
-#     T(t) = b (L(t) - L(t-1)) + (1 - b) T(t-1)
-#     S(t) = g Y(t) / L(t) + (1 - g) S(t-m)
-#
-# These are the equations of R's HoltWinters. Additive seasons add and subtract instead. A period
-# with no Y takes its own forecast. Within one turn of the seasons every S(t-m) is already known and
-# the rest is linear, so a turn is one matrix product, not a loop over its periods.
+# A step off a ridge is at least the first. Angles that are within the second are at one minimum.
+_OFF_RIDGE, _SAME_MINIMUM = 0.03, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class State:
 
 @dataclass(frozen=True, eq=False)
 class Smoothed:
-    """At the end of each period. `seasons` start with those of the starting state."""
+    """The state at the end of each period. `seasons` begin with the starting ones."""
 
     levels: Floats
     trends: Floats
@@ -66,7 +66,7 @@ class Smoothed:
 
 
 def smooth(y: Floats, start: State, weights: Floats) -> Smoothed:
-    """`weights` are a, b and g."""
+    """Runs the equations through the series, with the weights a, b and g."""
     size = start.seasons.shape[1] or _BLOCK
     maps = _maps(weights[None], size)
     # The line's forecast of one period more gives the last trend.
@@ -76,7 +76,7 @@ def smooth(y: Floats, start: State, weights: Floats) -> Smoothed:
     return Smoothed(levels, lines[1 : len(y) + 1] - levels, seasons[0].ravel()[: len(y) + size])
 
 
-def squared_errors(y: Floats, start: State, weights: Floats) -> Floats:
+def _squared_errors(y: Floats, start: State, weights: Floats) -> Floats:
     """The sum for each row of weights; infinite where the smoothing breaks down."""
     size = start.seasons.shape[1] or _BLOCK
     maps, sums = _maps(weights, size), np.zeros(len(weights))
@@ -86,7 +86,8 @@ def squared_errors(y: Floats, start: State, weights: Floats) -> Floats:
         inputs, seasons, start = _run(part, start, weights, maps)
         forecasts = inputs @ maps[:, :size].transpose(0, 2, 1)
         if start.seasons.size:
-            (np.multiply if start.multiplies else np.add)(forecasts, seasons[:, :-1], forecasts)
+            restore = np.multiply if start.multiplies else np.add
+            restore(forecasts, seasons[:, :-1], out=forecasts)
         errors = forecasts.reshape(len(maps), -1)[:, : len(part)]
         errors -= part
         errors[:, np.isnan(part)] = 0
@@ -112,10 +113,8 @@ def _turn_by_turn(
     # product reads the end of one row and writes the start of the next, and nothing is copied.
     rows = np.empty((len(turns) + 1, 2 * size + 2, sets))
     seasons = np.empty((len(turns) + 1, size, sets))
-    rows[0, size : size + 2], seasons[0] = (
-        start.line.T,
-        start.seasons.T if start.seasons.size else 0,
-    )
+    rows[0, size : size + 2] = start.line.T
+    seasons[0] = start.seasons.T if start.seasons.size else 0
     by_set, onward = rows.transpose(0, 2, 1)[..., None], np.ascontiguousarray(maps[:, size:])
     gammas, gapped = np.tile(gamma, (size, 1)), np.isnan(turns.sum(axis=1)).tolist()
     # Iterating over views is quicker than slicing in the loop.
@@ -128,7 +127,8 @@ def _turn_by_turn(
     ):
         remove(turn, before, adjusted)
         if has_gaps:
-            adjusted[gaps := np.flatnonzero(np.isnan(turn[:, 0]))] = 0
+            gaps = np.flatnonzero(np.isnan(turn[:, 0]))
+            adjusted[gaps] = 0
             for gap in gaps.tolist():
                 adjusted[gap] = np.einsum("ij,ij->i", maps[:, gap], inputs[:, :, 0])
         np.matmul(onward, inputs, result)
@@ -164,7 +164,8 @@ def _maps(weights: Floats, size: int) -> Floats:
     effects, done = np.zeros((sets, 3, 3 * size + 4)), 3
     line = effects[:, :2, :-1]
     line[:, 0, 0], line[:, 1, 1], line[:, :, 2:3] = 1, 1, gains
-    while (more := min(done, 3 * size + 3 - done)) > 0:
+    while done < 3 * size + 3:
+        more = min(done, 3 * size + 3 - done)
         line[:, :, done : done + more] = step @ line[:, :, :more]
         step, done = step @ step, done + more
     effects[:, 2] = effects[:, 0] + effects[:, 1]
@@ -181,34 +182,33 @@ def _places(size: int) -> Indices:
     return np.hstack([kinds + 3 * done, kinds + 3 * done + 1, of_y])
 
 
-# The smoothing weights with the least sum of squared one-period errors.
-#
-# A grid finds the valleys and Newton's method their floors. Each weight is the squared sine of
-# an angle, which keeps it from 0 to 1 and makes a best value of 0 or 1 a minimum like any other.
-
-
 def best_weights(y: Floats, start: State, given: Sequence[float | None]) -> Floats:
-    """a, b and g. Those that are not given are found to four figures, so that they can be typed."""
+    """The a, b and g with the least SSE. Those not given are found to four figures, to be typed.
+
+    A grid finds the valleys and Newton's method their minima. Each weight is the squared sine of
+    an angle, which keeps it from 0 to 1 and makes a best value of 0 or 1 a minimum like any other.
+    """
     weights = np.array(given, np.float64)
     free = np.flatnonzero(np.isnan(weights))
 
     def sums(y: Floats, angles: Floats) -> Floats:
         trials = np.repeat(weights[None], len(angles), axis=0)
         trials[:, free] = np.sin(angles) ** 2
-        return squared_errors(y, start, trials)
+        return _squared_errors(y, start, trials)
 
     def search(y: Floats) -> Floats:
         if len(y) > max(_SHORT, 24 * start.seasons.size):
             starts = np.clip([search(y[: len(y) // 8])], 0.01, np.pi / 2 - 0.01)
         else:
             starts = _valleys(partial(sums, y), len(free))
-        floors: list[Floor] = []
+        minima: list[Minimum] = []
         for angles in starts:
-            floors.append(_descend(partial(sums, y), angles, floors))
-        return np.asarray(np.arcsin(np.abs(np.sin(min(floors, key=lambda floor: floor[0])[1]))))
+            minima.append(_descend(partial(sums, y), angles, minima))
+        _, angles = min(minima, key=lambda minimum: minimum[0])
+        return np.asarray(np.arcsin(np.abs(np.sin(angles))))
 
     if len(free):
-        weights[free] = [float(f"{round(each, 7):.4g}") for each in np.sin(search(y)) ** 2]
+        weights[free] = [float(f"{round(weight, 7):.4g}") for weight in np.sin(search(y)) ** 2]
     return weights
 
 
@@ -221,8 +221,8 @@ def _valleys(sums: Sums, count: int) -> Floats:
     return grid[lows[np.argsort(heights[lows], kind="stable")[:_MOST_VALLEYS]]]
 
 
-def _descend(sums: Sums, angles: Floats, found: Sequence[Floor]) -> Floor:
-    """It ends early if it is on its way to a floor that has been `found`."""
+def _descend(sums: Sums, angles: Floats, found: Sequence[Minimum]) -> Minimum:
+    """Newton's method from those angles. It ends early if it nears a minimum already `found`."""
     stencil, slopes_of, curves_of = _stencil(len(angles))
     best, least, step = angles, np.inf, np.zeros(len(angles))
     for count in range(_MOST_STEPS):
@@ -243,16 +243,17 @@ def _descend(sums: Sums, angles: Floats, found: Sequence[Floor]) -> Floor:
         step *= _STRIDE / max(_STRIDE, np.abs(step).max())
         if -slopes @ step <= _SETTLED * least * (1 if curves[0] > 0 else 1e-3):
             return least, best + step if curves[0] > 0 else best
-        if not count and slopes @ (shorter := np.maximum(step, -_FIRST_CUT * best)) < 0:
+        shorter = np.maximum(step, -_FIRST_CUT * best)
+        if count == 0 and slopes @ shorter < 0:
             step = shorter
-        if any(low < least and np.abs(best + step - at).max() < _SAME_FLOOR for low, at in found):
+        if any(low < least and np.abs(best + step - at).max() < _SAME_MINIMUM for low, at in found):
             break
     return least, best
 
 
 @cache
 def _grid(count: int) -> tuple[Floats, Indices]:
-    """Its points, and for each the places of the next ones along every axis."""
+    """The grid of angles, and for each point its neighbours along every axis."""
     size, units = _GRID[count], np.eye(count, dtype=np.intp)
     places = np.indices((size,) * count).reshape(count, -1).T
     beside = np.clip(places[:, None] + np.vstack([units, -units]), 0, size - 1)

@@ -1,6 +1,6 @@
 """A series' forecasts, periods, seasons and methods, as a report and as cell functions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -35,33 +35,19 @@ from xlreg.tools.forecast import (
     Recipe,
     Seasonality,
     SeasonLength,
+    words,
 )
 from xlreg.tools.forecast.series import TimeSeries, indexes_of, read_series
 from xlreg.tools.forecast.trials import MethodComparison, SeriesForecast, forecast_series
-from xlreg.tools.forecast.words import (
-    comparison_paragraphs,
-    gap_notes,
-    limits_paragraph,
-    method_name,
-    method_paragraphs,
-    named_with_weights,
-    overview_lines,
-    series_flags,
-)
 from xlreg.writing import glossary as g
 from xlreg.writing.reading import dataset_reading, located_source
 from xlreg.writing.time_chart import forecast_chart, period_column
 from xlreg.writing.wording import level
 
-_MEASURES = (
-    (g.SERIES_MAD, "mad"),
-    (g.SERIES_MSE, "mse"),
-    (g.RMSE, "rmse"),
-    (g.SERIES_MAPE, "mape"),
-)
+_MEASURES = {g.SERIES_MAD: "mad", g.SERIES_MSE: "mse", g.RMSE: "rmse", g.SERIES_MAPE: "mape"}
 
 
-def forecast_table(result: SeriesForecast) -> Table:
+def _forecast_table(result: SeriesForecast) -> Table:
     periods = result.series.periods(len(result.forecasts))[-len(result.forecasts) :]
     confidence = level(result.confidence)
     columns = [
@@ -73,14 +59,14 @@ def forecast_table(result: SeriesForecast) -> Table:
     return Table("FORECASTS", columns, gap=1)
 
 
-def error_summary(result: SeriesForecast) -> Table:
+def _error_summary(result: SeriesForecast) -> Table:
     errors = result.errors
-    rows = [statistic.row(getattr(errors, name)) for statistic, name in _MEASURES]
+    rows = [statistic.row(getattr(errors, name)) for statistic, name in _MEASURES.items()]
     rows += [g.BIAS.row(errors.bias), g.SERIES_ERRORS.row(errors.count)]
     return g.label_table("Errors in Past Periods", rows)
 
 
-def period_table(result: SeriesForecast) -> Table:
+def _period_table(result: SeriesForecast) -> Table:
     series, run = result.series, result.run
     y, errors = series.values, series.values - run.fitted
     columns = [period_column(series.timeline, series.periods())]
@@ -105,13 +91,13 @@ def period_table(result: SeriesForecast) -> Table:
     return Table("PERIOD BY PERIOD", [*columns, *map(with_blanks, figures)], gap=1)
 
 
-def seasonal_table(series: TimeSeries, indexes: Floats) -> Table:
+def _seasonal_table(series: TimeSeries, indexes: Floats) -> Table:
     names, places = zip(*series.seasons(len(indexes)), strict=True)
     columns = [Column("Season", names, "label"), g.SEASONAL_INDEX.column(indexes[list(places)])]
     return Table("SEASONAL INDEXES", columns, gap=1)
 
 
-def comparison_table(comparison: MethodComparison) -> Table:
+def _comparison_table(comparison: MethodComparison) -> Table:
     errors = [trial.held_back for trial in comparison.trials]
     table = _errors_table("Errors in the held-back periods", comparison, errors)
     if len(errors) == 1:
@@ -120,28 +106,12 @@ def comparison_table(comparison: MethodComparison) -> Table:
     return Table(table.title, [*table.columns, Column("Choice", marks, "label")])
 
 
-def earlier_errors_table(series: TimeSeries, comparison: MethodComparison) -> Table:
-    span = f"{series.label(comparison.common)} to {series.label(comparison.known - 1)}"
-    errors = [trial.before for trial in comparison.trials]
-    return _errors_table(f"Errors in the fitted periods, {span}", comparison, errors)
-
-
-def held_back_table(series: TimeSeries, comparison: MethodComparison) -> Table:
-    columns = [
-        period_column(series.timeline, series.periods()[comparison.known :]),
-        with_blanks(Column(series.name, series.values[comparison.known :], "data")),
-        *(Column(method_name(t.candidate, t.run), t.forecasts) for t in comparison.trials),
-    ]
-    return Table("Forecasts of the held-back periods", columns)
-
-
-def series_chart(result: SeriesForecast) -> Chart:
+def _series_chart(result: SeriesForecast) -> Chart:
     series, count = result.series, len(result.forecasts)
     past, future = np.full(len(series.values), np.nan), np.full(count, np.nan)
     rows = np.where(series.rows < 0, 0, series.dataset.table.rows.numbers(series.rows))
-    centre, lower, upper = (
-        np.concatenate([past, each]) for each in (result.forecasts, result.lower, result.upper)
-    )
+    ahead = (result.forecasts, result.lower, result.upper)
+    centre, lower, upper = (np.append(past, line) for line in ahead)
     return forecast_chart(
         series.name,
         series.timeline,
@@ -157,51 +127,59 @@ def series_chart(result: SeriesForecast) -> Chart:
 def _errors_table(
     title: str, comparison: MethodComparison, errors: Sequence[ErrorMeasures]
 ) -> Table:
-    names = [method_name(trial.candidate, trial.run) for trial in comparison.trials]
-    measures = [each.column([getattr(e, name) for e in errors]) for each, name in _MEASURES]
-    return Table(title, [Column("Method", names, "label", key="method"), *measures])
+    names = [words.method_name(trial.candidate, trial.run) for trial in comparison.trials]
+    columns = [Column("Method", names, "label", key="method")]
+    for statistic, name in _MEASURES.items():
+        columns.append(statistic.column([getattr(measures, name) for measures in errors]))
+    return Table(title, columns)
 
 
-def series_report(result: SeriesForecast, source: str) -> Document:
-    series = result.series
+def forecast_document(request: Request) -> Document:
+    series = read_series(request.model, request[SERIES])
+    recipe = Recipe(request[METHOD], **{option.name: request[option] for option in RECIPE})
+    holdout = request.model.holdout
+    result = forecast_series(series, recipe, request[AHEAD], request[CONFIDENCE], holdout)
     y, rows = series.field, np.sort(series.rows[series.rows >= 0])
     reading = dataset_reading(series.dataset, rows, {f"no value of {y.name}": series.blank})
-    head = Chapter("FORECAST", [Text("FORECAST"), error_summary(result)])
-    flags = [*series_flags(result), *reading.flags[1:]]
-    overview = Overview(overview_lines(result), flags, series_chart(result))
+    head = Chapter("FORECAST", [Text("FORECAST"), _error_summary(result)])
+    flags = [*words.series_flags(result), *reading.flags[1:]]
+    overview = Overview(words.overview_lines(result), flags, _series_chart(result))
     notes = [
-        located_source(y, (), source),
+        located_source(y, (), request.source),
         series.timeline.sentence,
         *reading.notes,
-        *gap_notes(result),
+        *words.gap_notes(result),
     ]
-    forecasts: list[Block] = [
-        forecast_table(result),
-        Text(None, [limits_paragraph(result)]),
-    ]
+    method = Text("THE METHOD", words.method_paragraphs(result))
     chapters = [
-        Chapter("Forecasts", forecasts),
-        Chapter("Methods compared", _comparison(result)),
+        Chapter(
+            "Forecasts", [_forecast_table(result), Text(None, [words.limits_paragraph(result)])]
+        ),
+        Chapter("Methods compared", list(_comparison(result))),
         Chapter("Seasonal indexes", _seasons(result)),
         Chapter("Notes", [Text("NOTES", notes)]),
-        Chapter(
-            "Period by period",
-            [Text("THE METHOD", method_paragraphs(result)), period_table(result)],
-        ),
+        Chapter("Period by period", [method, _period_table(result)]),
     ]
     return Document(FORECAST.title, head, overview, chapters, reading.rows)
 
 
-def _comparison(result: SeriesForecast) -> list[Block]:
-    if not (comparison := result.comparison):
-        return []
-    blocks: list[Block] = [
-        Text("METHODS COMPARED", comparison_paragraphs(result, comparison)),
-        comparison_table(comparison),
-    ]
+def _comparison(result: SeriesForecast) -> Iterator[Block]:
+    series, comparison = result.series, result.comparison
+    if not comparison:
+        return
+    yield Text("METHODS COMPARED", words.comparison_paragraphs(result, comparison))
+    yield _comparison_table(comparison)
     if comparison.trials[0].before.count:
-        blocks.append(earlier_errors_table(result.series, comparison))
-    return [*blocks, held_back_table(result.series, comparison)]
+        span = f"{series.label(comparison.common)} to {series.label(comparison.known - 1)}"
+        errors = [trial.before for trial in comparison.trials]
+        yield _errors_table(f"Errors in the fitted periods, {span}", comparison, errors)
+    columns = [
+        period_column(series.timeline, series.periods()[comparison.known :]),
+        with_blanks(Column(series.name, series.values[comparison.known :], "data")),
+    ]
+    for trial in comparison.trials:
+        columns.append(Column(words.method_name(trial.candidate, trial.run), trial.forecasts))
+    yield Table("Forecasts of the held-back periods", columns)
 
 
 def _seasons(result: SeriesForecast) -> list[Block]:
@@ -211,15 +189,7 @@ def _seasons(result: SeriesForecast) -> list[Block]:
         "Each index is its season's mean ratio to the centred moving average, scaled so that the "
         "indexes average 1. An index of 1.2 is 20% above a usual period."
     )
-    return [seasonal_table(result.series, result.indexes), Text(None, [meaning])]
-
-
-def forecast_document(request: Request) -> Document:
-    series = read_series(request.model, request[SERIES])
-    recipe = Recipe(request[METHOD], **{option.name: request[option] for option in RECIPE})
-    holdout = request.model.holdout
-    result = forecast_series(series, recipe, request[AHEAD], request[CONFIDENCE], holdout)
-    return series_report(result, request.source)
+    return [_seasonal_table(result.series, result.indexes), Text(None, [meaning])]
 
 
 @cell_function(with_arguments=(), allows=["holdout"], options=[*RECIPE, SERIES, CONFIDENCE])
@@ -260,19 +230,19 @@ def REG_FORECAST(
     )
     result = forecast_series(data, recipe, ahead, confidence, model.holdout)
     if show == "errors":
-        return replace(error_summary(result), caption="")
+        return replace(_error_summary(result), caption="")
     if show == "comparison":
         if result.comparison is None:
             raise XlregError('A comparison needs the method "best", or a holdout in settings.')
-        return comparison_table(result.comparison)
-    table = period_table(result) if show == "periods" else forecast_table(result)
-    periods = data.periods(len(result.forecasts) * (show == "forecasts"))[-table.length :]
+        return _comparison_table(result.comparison)
+    table = _period_table(result) if show == "periods" else _forecast_table(result)
+    periods = data.periods(len(result.forecasts) if show == "forecasts" else 0)[-table.length :]
     # A formula cannot format its cells, so a date would show as its serial number.
     when, *columns = table.columns
     if when.format != "data":
         when = replace(when, cells=data.timeline.labels(periods))
     if show == "forecasts":
-        name = named_with_weights(result.candidate, result.run)
+        name = words.named_with_weights(result.candidate, result.run)
         columns.append(Column("Method", [name] + [None] * (table.length - 1), "label"))
     return replace(table, columns=[when, *columns])
 
@@ -294,4 +264,4 @@ def REG_SEASONAL(
         in season 1.
     """
     data = read_series(model_of(known_y, known_time, settings), series, strict=True)
-    return seasonal_table(data, indexes_of(data, season_length or data.timeline.season_length))
+    return _seasonal_table(data, indexes_of(data, season_length or data.timeline.season_length))

@@ -13,10 +13,16 @@ from xlreg.tools.forecast import Recipe
 from xlreg.tools.forecast.methods import Candidate, Run, run_method
 from xlreg.tools.forecast.series import TimeSeries, indexes_of
 
+# A third at most is held back, and a comparison needs two such periods.
 _FEWEST_TO_COMPARE = 6
 _MOST_HELD_BACK = 1_000
 # RMSEs that differ by less than this share of Y's size are equal, and the simpler method wins.
 _TIE = 1e-12
+# Quarters, weekdays, months and weeks. A series seems to have such seasons if its changes over one
+# turn have less than this share of the spread of its changes over one period.
+_USUAL_SEASONS, _SEASONAL_SPREAD = (4, 7, 12, 52), 0.7
+# Errors with a lower autocorrelation than this do the limits little harm.
+_HARMLESS_AUTOCORRELATION = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +38,7 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class MethodComparison:
-    """The periods from `known` on are held back, and forecast up to `reach` periods ahead.
+    """The methods' trials on the periods from `known` on, forecast up to `reach` periods ahead.
 
     Every method has a forecast from the period `common` on. `refused` says why others have none.
     """
@@ -52,11 +58,11 @@ class MethodComparison:
 
 @dataclass(frozen=True, eq=False)
 class SeriesForecast:
-    """`run` has its weights from every period. `season_length` is 1 where seasons were not used."""
+    """The chosen method, fitted to every period, and its forecasts with their limits."""
 
     series: TimeSeries
     recipe: Recipe
-    season_length: int
+    season_length: int  # 1 where seasons were not used.
     candidate: Candidate
     run: Run
     errors: ErrorMeasures
@@ -86,16 +92,19 @@ class SeriesForecast:
             known = steps[~np.isnan(steps)]
             return float(known.std()) if len(known) >= max(2 * lag, 12) else math.nan
 
-        # Without seasons, a value is no nearer to one further back than to the last.
-        return next((m for m in (4, 7, 12, 52) if spread(m) < 0.7 * spread(1) > _TIE), None)
+        limit = _SEASONAL_SPREAD * spread(1)
+        return next((lag for lag in _USUAL_SEASONS if limit > _TIE and spread(lag) < limit), None)
 
     @property
     def errors_come_in_runs(self) -> bool:
         """Whether each error is so like the last that limits which ignore it are too narrow."""
         errors = (self.series.values - self.run.fitted) / (self.errors.rmse or 1)
         is_rounding = self.errors.rmse <= _TIE * np.nanmax(np.abs(self.series.values))
-        likeness = float(np.nansum(errors[1:] * errors[:-1])) / max(self.errors.count, 1)
-        return not is_rounding and likeness > max(0.3, 2 / math.sqrt(self.errors.count or 1))
+        count = max(self.errors.count, 1)
+        correlation = float(np.nansum(errors[1:] * errors[:-1])) / count
+        return not is_rounding and correlation > max(
+            _HARMLESS_AUTOCORRELATION, 2 / math.sqrt(count)
+        )
 
 
 def forecast_series(
@@ -103,9 +112,9 @@ def forecast_series(
     recipe: Recipe,
     ahead: int | None,
     confidence: float,
-    holdout: Holdout | None = None,
+    holdout: Holdout | None,
 ) -> SeriesForecast:
-    """By default it looks one turn of the seasons ahead, or one period."""
+    """Forecasts so many periods: by default one turn of the seasons, or one period."""
     recipe.check()
     y, length = series.values, _season_length(series, recipe)
     count, candidates, comparison = ahead or length, _candidates(recipe, length), None
@@ -140,19 +149,20 @@ def _season_length(series: TimeSeries, recipe: Recipe) -> int:
 
 
 def _candidates(recipe: Recipe, length: int) -> list[Candidate]:
-    """The simplest first."""
+    """The methods to try, the simplest first."""
     if recipe.method != "best":
         has_seasons = recipe.method in ("naive", "regression", "winters")
         return [Candidate(recipe.method, length if has_seasons else 1)]
-    plain = [Candidate(each) for each in ("naive", "average", "smoothing", "regression", "holt")]
-    seasonal = [Candidate(each, length) for each in ("naive", "regression", "winters")]
-    return plain + seasonal * (length > 1)
+    plain = [Candidate(name) for name in ("naive", "average", "smoothing", "regression", "holt")]
+    seasonal = [Candidate(name, length) for name in ("naive", "regression", "winters")]
+    return plain + seasonal if length > 1 else plain
 
 
 def _held_back(y: Floats, ahead: int, length: int, holdout: Holdout | None) -> int:
     """A fifth of the periods, or as many as are forecast, in whole turns of the seasons."""
     if holdout:
-        if not 0 < (count := holdout.amount(len(y))) <= len(y) - 2:
+        count = holdout.amount(len(y))
+        if not 0 < count <= len(y) - 2:
             raise XlregError(
                 f"The holdout must be a number of periods from 1 to {len(y) - 2:,}, or a share "
                 "such as 25%.",
@@ -184,20 +194,17 @@ def _compare(
             refused.append(str(error))
     # Each forecast looks as far ahead as the user's will, from the values known at its start.
     turns, steps = np.divmod(np.arange(len(y) - known), ahead)
-    later = {each: run.project(known + turns * ahead, steps + 1) for each, run in runs.items()}
-    usable = [each for each in runs if np.isfinite(later[each]).all() and runs[each].start <= known]
+    usable = []
+    for candidate, run in runs.items():
+        later = run.project(known + turns * ahead, steps + 1)
+        if np.isfinite(later).all() and run.start <= known:
+            usable.append((candidate, run, later))
     if not usable:
         raise XlregError("Too few periods come before those that are held back.", "#NUM!")
-    common = max(runs[each].start for each in usable)
-    shared = np.where(np.isnan(sum(runs[each].fitted for each in usable)), np.nan, y)[:known]
-    trials = [
-        Trial(
-            each,
-            runs[each],
-            later[each],
-            error_measures(y[known:], later[each]),
-            error_measures(shared, runs[each].fitted[:known]),
-        )
-        for each in usable
-    ]
+    common = max(run.start for _, run, _ in usable)
+    shared = np.where(np.isnan(sum(run.fitted for _, run, _ in usable)), np.nan, y)[:known]
+    trials = []
+    for candidate, run, later in usable:
+        before = error_measures(shared, run.fitted[:known])
+        trials.append(Trial(candidate, run, later, error_measures(y[known:], later), before))
     return MethodComparison(known, int(steps.max()) + 1, common, trials, refused)

@@ -40,7 +40,8 @@ def overview_lines(result: SeriesForecast) -> list[str]:
     series, size = result.series, len(result.series.values)
     method = named_with_weights(result.candidate, result.run)
     lines = [f"Method: {method}."]
-    if (comparison := result.comparison) and len(comparison.trials) > 1:
+    comparison = result.comparison
+    if comparison and len(comparison.trials) > 1:
         lines.append(
             f"It was the best of {len(comparison.trials)} methods on the last "
             f"{size - comparison.known:,} periods, with an RMSE of "
@@ -57,7 +58,7 @@ def overview_lines(result: SeriesForecast) -> list[str]:
 
 
 def method_paragraphs(result: SeriesForecast) -> list[str]:
-    """Enough to work the table of periods by hand."""
+    """Says enough of the method for a reader to work the table of periods by hand."""
     run, method, length = result.run, result.candidate.method, result.candidate.season_length
     if method == "naive":
         if length == 1:
@@ -70,11 +71,12 @@ def method_paragraphs(result: SeriesForecast) -> list[str]:
         return list(_average(result))
     if method == "regression":
         intercept, slope = run.weights[:2]
-        line = f"F(t) = {figure(intercept, 7)} {'-+'[slope >= 0]} {figure(abs(slope), 7)} t"
+        sign = "+" if slope >= 0 else "-"
+        line = f"F(t) = {figure(intercept, 7)} {sign} {figure(abs(slope), 7)} t"
         base = next(name for name, place in result.series.seasons(length) if not place)
-        seasons = f" + the season's effect, which is 0 for {base}" * (length > 1)
+        seasons = f" + the season's effect, which is 0 for {base}" if length > 1 else ""
         return [f"{line}{seasons}. It is fitted by least squares, with t = 1 in the first period."]
-    return [*_equations(run), *_weights(result), _starting_values(result)]
+    return [*_equations(run), _weights(result), _starting_values(result)]
 
 
 def _average(result: SeriesForecast) -> Iterator[str]:
@@ -82,7 +84,8 @@ def _average(result: SeriesForecast) -> Iterator[str]:
     if len(set(weights)) == 1:
         yield f"F(t+1) is the mean of the last {len(weights)} values, up to Y(t)."
     else:
-        terms = [f"{figure(w)} Y(t{f'-{back}' * bool(back)})" for back, w in enumerate(weights)]
+        terms = [f"{figure(weights[0])} Y(t)"]
+        terms += [f"{figure(weight)} Y(t-{lag})" for lag, weight in enumerate(weights[1:], 1)]
         yield f"F(t+1) = {' + '.join(terms)}. The first weight is for the latest period."
     if not (recipe.window or recipe.window_weights):
         yield "That window has the least MSE of those that were tried."
@@ -108,12 +111,12 @@ def _equations(run: Run) -> list[str]:
     ]
 
 
-def _weights(result: SeriesForecast) -> Iterator[str]:
+def _weights(result: SeriesForecast) -> str:
     used = list(zip(_WEIGHTS, result.run.weights, strict=False))
     values = listed([f"{greek[0]} ({greek}) = {weight:.10g}" for (greek, _), weight in used])
     found = [greek[0] for (greek, word), _ in used if getattr(result.recipe, word) is None]
     search = f" The search for the least MSE over all the periods gave {listed(found)}."
-    yield f"Weights: {values}." + search * bool(found)
+    return f"Weights: {values}.{search if found else ''}"
 
 
 def _starting_values(result: SeriesForecast) -> str:
@@ -156,7 +159,7 @@ def comparison_paragraphs(result: SeriesForecast, comparison: MethodComparison) 
     ]
     if len(comparison.trials) > 1:
         best = comparison.best
-        share = f", or {percent(best.held_back.mape)}" * bool(np.isfinite(best.held_back.mape))
+        share = f", or {percent(best.held_back.mape)}" if np.isfinite(best.held_back.mape) else ""
         paragraphs.append(
             f"Least RMSE: {method_name(best.candidate, best.run)}. On average it missed by "
             f"{figure(best.held_back.mad)}{share}. It was then fitted again, to all the periods."
@@ -176,7 +179,7 @@ def series_flags(result: SeriesForecast) -> Iterator[Flag]:
             else f"There is no value for {first}"
         )
         yield Flag("Caution", f"{which}. See the notes.")
-    if np.nanmin(y) >= 0 > result.forecasts.min():
+    if np.nanmin(y) >= 0 and result.forecasts.min() < 0:
         yield Flag("Caution", "A forecast is below 0, though no value in the data is.")
     if len(result.forecasts) > max(len(y) / 2, result.season_length):
         yield Flag("Caution", "The forecasts reach far ahead for so short a series.")
@@ -188,10 +191,8 @@ def series_flags(result: SeriesForecast) -> Iterator[Flag]:
         )
     if result.errors_come_in_runs and np.isfinite(result.lower).any():
         yield Flag("Caution", "The errors come in runs, so the limits may be too narrow.")
-    if (
-        result.season_length == 1 < result.series.timeline.season_length
-        and not recipe.season_length
-    ):
+    has_seasons = result.series.timeline.season_length > 1
+    if has_seasons and result.season_length == 1 and not recipe.season_length:
         yield Flag("Note", "Seasons were not used: the data has less than two turns of them.")
 
 
