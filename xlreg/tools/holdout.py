@@ -21,28 +21,30 @@ from xlreg.writing.wording import figure
 _WORSE = 1.5
 
 
-def error_table(parts: Sequence[Sample], title: str | None = None) -> Table:
+def _error_table(parts: Sequence[Sample], title: str | None = None) -> Table:
     measures = [error_measures(part.actual, part.predicted) for part in parts]
     columns = [
         Column("Rows", PARTS, "label"),
-        g.OBSERVATIONS.column([each.count for each in measures]),
-        g.RMSE.column([each.rmse for each in measures]),
-        g.MAD.column([each.mad for each in measures]),
-        g.MAPE.column([each.mape for each in measures]),
+        g.OBSERVATIONS.column([errors.count for errors in measures]),
+        g.RMSE.column([errors.rmse for errors in measures]),
+        g.MAD.column([errors.mad for errors in measures]),
+        g.MAPE.column([errors.mape for errors in measures]),
     ]
     return Table(title, columns)
 
 
-def holdout_flag(parts: Sequence[Sample]) -> Flag:
-    seen, held = (error_measures(part.actual, part.predicted).rmse for part in parts)
-    text = f"RMSE is {figure(held)} on the holdout rows, and {figure(seen)} in training."
-    return Flag("Note" if held <= _WORSE * seen else "Caution", text)
+def _holdout_section(job: Job) -> Part:
+    design, parts = job.model.design, samples(job.model)
+    training, holdout = (error_measures(part.actual, part.predicted).rmse for part in parts)
+    is_close = holdout <= _WORSE * training
+    text = f"RMSE is {figure(holdout)} on the holdout rows, and {figure(training)} in training."
+    sentences = Text(None, list(_sentences(design, parts, is_close)))
+    blocks = [_error_table(parts, "HOLDOUT"), sentences, *_rows_and_chart(design, parts[1])]
+    return Part(blocks, flags=[Flag("Note" if is_close else "Caution", text)])
 
 
-def holdout_blocks(design: Design, parts: Sequence[Sample]) -> Iterator[Block]:
-    name, held = label(own_units(design)), parts[1]
-    yield error_table(parts, "HOLDOUT")
-    yield Text(None, list(_sentences(design, parts, name)))
+def _rows_and_chart(design: Design, held: Sample) -> Iterator[Block]:
+    name = label(own_units(design))
     numbers = design.table.rows.numbers(held.rows)
     columns = [Column(name, held.actual, key="y"), g.PREDICTED.column(held.predicted, y=name)]
     rows = Column(design.table.rows.word.title(), numbers, "count")
@@ -58,7 +60,8 @@ def holdout_blocks(design: Design, parts: Sequence[Sample]) -> Iterator[Block]:
     yield Chart(title, f"Predicted {name}", name, series)
 
 
-def _sentences(design: Design, parts: Sequence[Sample], name: str) -> Iterator[str]:
+def _sentences(design: Design, parts: Sequence[Sample], is_close: bool) -> Iterator[str]:
+    name = label(own_units(design))
     yield (
         f"An error is actual less predicted {name}. The model has not seen the holdout rows, so "
         "their errors are the fairer guide to new cases. RMSE divides by the number of rows, so "
@@ -68,7 +71,7 @@ def _sentences(design: Design, parts: Sequence[Sample], name: str) -> Iterator[s
         "counting alike. The model has not seen the holdout rows, so their errors are the fairer "
         "guide to new cases."
     )
-    if holdout_flag(parts).level == "Caution":
+    if not is_close:
         yield (
             "The model does much worse on the holdout rows. It may have too many terms, or those "
             "rows may be unlike the others, or too few to judge by."
@@ -79,15 +82,10 @@ def _sentences(design: Design, parts: Sequence[Sample], name: str) -> Iterator[s
         yield "Each prediction uses the actual earlier values for its lags, not earlier forecasts."
 
 
-def _holdout(job: Job) -> Part:
-    parts = samples(job.model)
-    return Part(list(holdout_blocks(job.model.design, parts)), flags=[holdout_flag(parts)])
-
-
 HOLDOUT = Section(
     "HOLDOUT",
     [],
-    _holdout,
+    _holdout_section,
     wanted=lambda job: bool(job.model.design.model.holdout),
     allows=LEAST_SQUARES,
 )
@@ -107,4 +105,4 @@ def REG_HOLDOUT(model: FittedModel) -> Table | list[Placed]:
 
 
 def holdout_errors(model: FittedModel) -> Table:
-    return error_table(samples(model))
+    return _error_table(samples(model))

@@ -22,6 +22,6 @@ COMPARISON = Report(
     "Compare Models",
     "Set models side by side on the same rows, and test one against another.",
     [MODEL, *settings_for(*KINDS, without=["terms"]), CONFIDENCE],
-    on_demand("xlreg.tools.compare.paper:comparison_document"),
+    on_demand("xlreg.tools.compare.comparison:comparison_document"),
     x="optional",
 )

@@ -1,63 +1,78 @@
-"""Models fitted to the same rows: their criteria, and each one's test against an earlier one."""
+"""Models fitted to the same rows and set side by side, with their criteria and nested tests."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 import numpy as np
 
 from xlreg import limits
 from xlreg.catalogue.cache import model_of
-from xlreg.catalogue.converters import Range, filled_cells
+from xlreg.catalogue.converters import USUAL_CONFIDENCE, Range, filled_cells
 from xlreg.catalogue.functions import cell_function
+from xlreg.catalogue.request import Request
+from xlreg.data.cells import Indices
 from xlreg.design.design import Design, build_design
 from xlreg.design.model import Model
-from xlreg.design.terms import Input, Variable
+from xlreg.design.terms import Input, Variable, label
 from xlreg.design.units import in_own_units, own_units
 from xlreg.errors import XlregError
-from xlreg.model.fitted import FittedModel, fit_design
+from xlreg.model.fitted import INTERCEPT, FittedModel, fit_design
 from xlreg.model.samples import Sample, is_forecast_in_time, later_errors, samples
 from xlreg.phrases import listed
 from xlreg.progress import announce
 from xlreg.settings import KINDS, Settings
-from xlreg.sheet import Column, Table, Value, plain_cells
-from xlreg.stats.criteria import Criteria, criteria, holds, partial_f
-from xlreg.stats.inference import (
-    USUAL_ALPHA,
-    HypothesisTest,
-    anova,
-    wald_test,
+from xlreg.sheet import (
+    PARAGRAPH_COLUMNS,
+    Block,
+    Cell,
+    Chapter,
+    Column,
+    Document,
+    Flag,
+    Overview,
+    Table,
+    Text,
+    Value,
+    cell_at,
+    plain_cells,
 )
-from xlreg.stats.prediction import ErrorMeasures, error_measures
-from xlreg.tools.hypotheses.written import WrittenTest, written_partial_f
+from xlreg.stats.criteria import Criteria, criteria, holds, partial_f
+from xlreg.stats.inference import USUAL_ALPHA, HypothesisTest, anova, coefficients, wald_test
+from xlreg.stats.prediction import error_measures
+from xlreg.tools.compare import COMPARISON, MODEL
+from xlreg.tools.hypotheses.written import WrittenTest, all_zero, written_partial_f
+from xlreg.tools.regression.notes import base_notes, kind_flags
 from xlreg.writing import glossary as g
 from xlreg.writing.criteria import criteria_columns, with_warnings
+from xlreg.writing.reading import shared_reading, source_note
 from xlreg.writing.wording import figure
 
-# The sign that makes lower better. The first are for models with one form of Y, the rest for any.
-_FOR_ONE_Y = {g.ADJUSTED_R_SQUARE: -1, g.PREDICTED_R_SQUARE: -1, g.AIC: 1, g.BIC: 1}
+# The criteria that compare any models, and those for one form of Y. Each sign makes lower better.
 _FOR_ANY_Y = {g.OWN_RMSE: 1, g.OWN_AIC: 1, g.OWN_BIC: 1, g.HOLDOUT_RMSE: 1, g.LATER_ERROR: 1}
 _FOR_ANY_Y |= {g.HOLDOUT_ACCURACY: -1, g.HOLDOUT_AREA: -1}
+_FOR_ONE_Y = {g.ADJUSTED_R_SQUARE: -1, g.PREDICTED_R_SQUARE: -1, g.AIC: 1, g.BIC: 1}
+# A slope is taken over this share of the response, or of _LEAST_SIZE of its mean if that is more.
+# If the slopes on either side differ by _KINK of themselves, there is none.
+_STEP, _LEAST_SIZE, _KINK = 1e-5, 1e-3, 0.01
+
+# So many models fit side by side, next to the column of names.
+_ACROSS = PARAGRAPH_COLUMNS - 1
+_STARS = (0.10, 0.05, 0.01)
+_KEY = (
+    "Standard errors are in parentheses. * is p < 0.10, ** is p < 0.05, and *** is p < 0.01. "
+    "The best by each criterion is shaded."
+)
 
 
 @dataclass(frozen=True)
 class NestedTest:
-    """`small` and `large` are places among the models."""
+    """The test of one model against a larger one, each given by its place in the list."""
 
     small: int
     large: int
     outcome: HypothesisTest
-
-
-@dataclass(frozen=True)
-class InOwnUnits:
-    """How well a model fits Y itself, once its logarithm or other response is undone."""
-
-    errors: ErrorMeasures
-    r_square: float
-    aic: float
-    bic: float
 
 
 class ComparisonRules:
@@ -91,7 +106,7 @@ class ComparisonRules:
         if large.fit.covariance.mixing is None:
             return partial_f(small.fit, large.fit, alpha)
         # Other errors test coefficients, so the small model must be a part of the large by name.
-        extra = extra_slopes(small, large)
+        extra = _extra_slopes(small, large)
         is_part = len(extra) == large.fit.df_regression - small.fit.df_regression
         return wald_test(large.fit, extra, alpha) if is_part else None
 
@@ -114,12 +129,12 @@ class ComparisonRules:
         return []
 
 
-def rules_for(model: FittedModel) -> ComparisonRules:
+def _rules_for(model: FittedModel) -> ComparisonRules:
     rules: ComparisonRules = model.kind.comparison()
     return rules
 
 
-def on_same_rows(base: Model, texts: Sequence[str], strict: bool = False) -> list[FittedModel]:
+def _on_same_rows(base: Model, texts: Sequence[str], strict: bool = False) -> list[FittedModel]:
     """Each terms text, fitted to the rows that all of them can use.
 
     A text that names no Y of its own takes that of the `base`.
@@ -130,13 +145,14 @@ def on_same_rows(base: Model, texts: Sequence[str], strict: bool = False) -> lis
             "Compare fewer, or search with Choose Model or REG_SELECT.",
             "#NUM!",
         )
-    number, designs, models, cells = 0, [], [], 0
+    number, designs, models = 0, [], []
     try:
-        for number, text in enumerate(texts, 1):  # noqa: B007
-            designs.append(design := build_design(base.with_formula(text), strict))
-            cells += len(design.columns)
-            limits.check_size(len(design.y), cells, "The set of models up to this one")
-        shared = reduce(lambda a, b: np.intersect1d(a, b, True), map(_usable, designs))
+        for text in texts:
+            number += 1
+            designs.append(build_design(base.with_formula(text), strict))
+            width = sum(len(design.columns) for design in designs)
+            limits.check_size(len(designs[-1].y), width, "The set of models up to this one")
+        shared = reduce(partial(np.intersect1d, assume_unique=True), map(_usable, designs))
         for number in range(1, len(texts) + 1):
             announce("Fitting the models", (number - 1) / len(texts))
             design = designs.pop(0)
@@ -148,31 +164,27 @@ def on_same_rows(base: Model, texts: Sequence[str], strict: bool = False) -> lis
         error.args = (f"Model {number}: {error}",)
         raise
     for model in models:
-        rules_for(model).check(models)
+        _rules_for(model).check(models)
     return models
 
 
-def _usable(design: Design) -> np.ndarray:
+def _usable(design: Design) -> Indices:
     return np.concatenate([design.rows.fitted, design.rows.held_back])
 
 
-def nested_test(models: Sequence[FittedModel], at: int, alpha: float) -> NestedTest | None:
-    """Against the nearest earlier model that holds this one, or that this one holds."""
+def _nested_test(models: Sequence[FittedModel], at: int, alpha: float) -> NestedTest | None:
+    """Tests a model against the nearest earlier one that holds it, or that it holds."""
     for earlier in reversed(range(at)):
         places = sorted((earlier, at), key=lambda place: models[place].fit.df_regression)
-        if outcome := _test(models[places[0]], models[places[1]], alpha):
+        small, large = (models[place] for place in places)
+        same_y = small.design.response == large.design.response
+        is_nested = same_y and holds(large.fit, large.design.x, small.fit, small.design.x)
+        if is_nested and (outcome := _rules_for(large).test(small, large, alpha)):
             return NestedTest(places[0], places[1], outcome)
     return None
 
 
-def _test(small: FittedModel, large: FittedModel, alpha: float) -> HypothesisTest | None:
-    same_y = small.design.response == large.design.response
-    if not (same_y and holds(large.fit, large.design.x, small.fit, small.design.x)):
-        return None
-    return rules_for(large).test(small, large, alpha)
-
-
-def extra_slopes(small: FittedModel, large: FittedModel) -> list[int]:
+def _extra_slopes(small: FittedModel, large: FittedModel) -> list[int]:
     names = {small.names[at] for at in small.kept_slopes}
     return [at for at in large.kept_slopes if large.names[at] not in names]
 
@@ -181,83 +193,65 @@ def have_same_y(models: Sequence[FittedModel]) -> bool:
     return len({model.design.response for model in models}) == 1
 
 
-def fit_in_own_units(model: FittedModel, figures: Criteria) -> InOwnUnits:
-    """All NaN where the response cannot be undone."""
+def _in_own_units(model: FittedModel, figures: Criteria) -> tuple[float, float, float, float]:
+    """R Square, RMSE, AIC and BIC for Y itself, or NaN if the response cannot be undone."""
     design = model.design
     y = design.inputs.values[Input(design.y_field)]
     if own_units(design) != Variable(design.y_field):
-        return InOwnUnits(error_measures(y[:0], y[:0]), math.nan, math.nan, math.nan)
-    errors = error_measures(y, in_own_units(design, model.predicted))
-    r_square = 1 - (errors.rmse / error_measures(y, np.full(len(y), y.mean())).rmse) ** 2
+        return math.nan, math.nan, math.nan, math.nan
+    rmse = error_measures(y, in_own_units(design, model.predicted)).rmse
+    r_square = 1 - (rmse / error_measures(y, np.full(len(y), y.mean())).rmse) ** 2
     # A likelihood moves to Y's units by the slope of Y against the response, row by row.
-    step = 1e-5 * np.maximum(np.abs(design.y), 1e-3 * np.abs(design.y).mean())
-    up, down = (np.abs(in_own_units(design, design.y + each) - y) for each in (step, -step))
-    slopes = np.where(np.abs(up - down) < 0.01 * up, (up + down) / (2 * step), np.nan)
+    step = _STEP * np.maximum(np.abs(design.y), _LEAST_SIZE * np.abs(design.y).mean())
+    up, down = (np.abs(in_own_units(design, design.y + move) - y) for move in (step, -step))
+    slopes = np.where(np.abs(up - down) < _KINK * up, (up + down) / (2 * step), np.nan)
     shift = 2 * float(np.log(slopes).sum())
-    return InOwnUnits(errors, r_square, figures.aic + shift, figures.bic + shift)
-
-
-def figure_columns(models: Sequence[FittedModel]) -> tuple[list[Column], list[Column]]:
-    """Each model's own criteria, and then any in Y's own units or on a holdout."""
-    count = g.OBSERVATIONS.column([model.fit.observations for model in models])
-    own, shared = rules_for(models[0]).criteria(models)
-    return [count, *own], shared + _holdout_columns(models)
+    return r_square, rmse, figures.aic + shift, figures.bic + shift
 
 
 def _own_unit_columns(models: Sequence[FittedModel], figures: Sequence[Criteria]) -> list[Column]:
-    fits, y = list(map(fit_in_own_units, models, figures)), models[0].design.y_field.name
-    return [
-        g.OWN_R_SQUARE.column([each.r_square for each in fits], y=y),
-        g.OWN_RMSE.column([each.errors.rmse for each in fits], y=y),
-        g.OWN_AIC.column([each.aic for each in fits], y=y),
-        g.OWN_BIC.column([each.bic for each in fits], y=y),
-    ]
+    statistics, y = (g.OWN_R_SQUARE, g.OWN_RMSE, g.OWN_AIC, g.OWN_BIC), models[0].design.y_field
+    columns = zip(statistics, *map(_in_own_units, models, figures), strict=True)
+    return [statistic.column(values, y=y.name) for statistic, *values in columns]
 
 
-def _holdout_columns(models: Sequence[FittedModel]) -> list[Column]:
-    if not len(models[0].design.rows.held_back):
-        return []
-    held = [samples(model)[1] for model in models]
-    if len({len(each.rows) for each in held}) > 1:
-        raise XlregError(
-            "Some rows that are held back have a category that no fitted row has, so the models "
-            "cannot all be tested on them. Hold back other rows."
-        )
-    return rules_for(models[0]).holdout_columns(held)
+def _figure_columns(models: Sequence[FittedModel]) -> tuple[list[Column], list[Column]]:
+    """Each model's own criteria, and then any in Y's own units or on a holdout."""
+    count = g.OBSERVATIONS.column([model.fit.observations for model in models])
+    own, shared = _rules_for(models[0]).criteria(models)
+    if len(models[0].design.rows.held_back):
+        held = [samples(model)[1] for model in models]
+        if len({len(sample.rows) for sample in held}) > 1:
+            raise XlregError(
+                "Some rows that are held back have a category that no fitted row has, so the "
+                "models cannot all be tested on them. Hold back other rows."
+            )
+        shared += _rules_for(models[0]).holdout_columns(held)
+    return [count, *own], shared
 
 
-def judged_columns(models: Sequence[FittedModel]) -> list[Column]:
-    """The criteria that a report shows."""
-    own, shared = figure_columns(models)
-    return rules_for(models[0]).for_report(models, own + shared)
-
-
-def best_models(models: Sequence[FittedModel], columns: Sequence[Column]) -> dict[Column, int]:
+def _best_models(models: Sequence[FittedModel], columns: Sequence[Column]) -> dict[Column, int]:
     """The place of the best model by each criterion that compares them all."""
     used = _FOR_ANY_Y | _FOR_ONE_Y if have_same_y(models) else _FOR_ANY_Y
-    signs = {each.key: sign for each, sign in used.items()}
-    scores = {c: signs[c.key] * np.array(plain_cells(c)) for c in columns if c.key in signs}
-    return {c: int(each.argmin()) for c, each in scores.items() if np.isfinite(each).all()}
+    signs = {statistic.key: sign for statistic, sign in used.items()}
+    best = {}
+    for column in columns:
+        if column.key in signs and np.isfinite(np.array(plain_cells(column))).all():
+            best[column] = int(np.argmin(signs[column.key] * np.array(plain_cells(column))))
+    return best
 
 
-def verdict(best: dict[Column, int]) -> Iterator[str]:
-    for place in dict.fromkeys(best.values()):
-        names = [str(column.heading) for column, winner in best.items() if winner == place]
-        yield f"Model {place + 1} is best by {listed(names)}."
-
-
-def comparison_table(models: Sequence[FittedModel], texts: Sequence[str]) -> Table:
+def _comparison_table(models: Sequence[FittedModel], texts: Sequence[str]) -> Table:
     """One row for each model, for a cell function."""
-    own, shared = figure_columns(models)
-    tests = [nested_test(models, at, USUAL_ALPHA) for at in range(len(models))]
+    own, shared = _figure_columns(models)
+    statistic = _rules_for(models[0]).statistic
+    tests = [_nested_test(models, at, USUAL_ALPHA) for at in range(len(models))]
     columns = [
         Column("Model", list(range(1, len(models) + 1)), "count"),
         Column("Terms", texts, "label"),
         *own,
         Column("Against model", [min(t.small, t.large) + 1 if t else None for t in tests], "count"),
-        rules_for(models[0]).statistic.column(
-            [test.outcome.statistic if test else None for test in tests]
-        ),
+        statistic.column([test.outcome.statistic if test else None for test in tests]),
         g.DF.column([test.outcome.df[0] if test else None for test in tests]),
         g.P_VALUE.column([test.outcome.p_value if test else None for test in tests]),
         *shared,
@@ -265,7 +259,7 @@ def comparison_table(models: Sequence[FittedModel], texts: Sequence[str]) -> Tab
     return Table(None, columns)
 
 
-def comparison_warnings(models: Sequence[FittedModel]) -> Iterator[str]:
+def _comparison_warnings(models: Sequence[FittedModel]) -> Iterator[str]:
     if not have_same_y(models):
         y = models[0].design.y_field.name
         yield (
@@ -288,5 +282,111 @@ def REG_COMPARE(
     if not any(texts) or len(texts) < len(cells):
         raise XlregError('models must be cells of text, each with terms such as "Price, Price^2".')
     texts = list(filter(None, texts))
-    fits = on_same_rows(model_of(known_y, known_x, settings), texts, strict=True)
-    return with_warnings(comparison_table(fits, texts), comparison_warnings(fits))
+    fits = _on_same_rows(model_of(known_y, known_x, settings), texts, strict=True)
+    return with_warnings(_comparison_table(fits, texts), _comparison_warnings(fits))
+
+
+def comparison_document(request: Request) -> Document:
+    texts = request[MODEL]
+    if len(texts) < 2:
+        raise XlregError(
+            'Give two models or more to compare, each by its terms, such as "Price" and '
+            '"Price, Price^2".'
+        )
+    models = _on_same_rows(request.model, texts)
+    rules, designs = _rules_for(models[0]), [model.design for model in models]
+    own, shared = _figure_columns(models)
+    columns = rules.for_report(models, own + shared)
+    best = _best_models(models, columns)
+    rows = [*_coefficient_rows(models), *(_figure_row(column, best) for column in columns)]
+    title = "MODELS COMPARED"
+    head = Chapter(title, [Text(title), *_tables(rows, len(models)), Text(None, [_KEY])])
+    lines = [f"Model {number}: {text}" for number, text in enumerate(texts, 1)]
+    for place in dict.fromkeys(best.values()):
+        names = [str(column.heading) for column, winner in best.items() if winner == place]
+        lines.append(f"Model {place + 1} is best by {listed(names)}.")
+    reading = shared_reading(designs)
+    flags = [*reading.flags, *kind_flags(models[0])]
+    flags += [Flag("Caution", warning) for warning in _comparison_warnings(models)]
+    which = ": those that all of them can use" if reading.rows.left_out else ""
+    notes = [
+        f"Every model is fitted to the same {models[0].fit.observations:,} rows{which}.",
+        *reading.notes,
+        *dict.fromkeys(note for model in models for note in _notes(model)),
+        source_note(designs[0], request.source, designs[1:]),
+    ]
+    chapters = [
+        Chapter(f"{rules.test_name}S", list(_tests(models, request.alpha))),
+        Chapter("NOTES", [Text("NOTES", notes)]),
+    ]
+    return Document(COMPARISON.title, head, Overview(lines, flags), chapters, reading.rows)
+
+
+Row = tuple[Cell, Sequence[Cell]]
+
+
+def _coefficient_rows(models: Sequence[FittedModel]) -> Iterator[Row]:
+    yield Cell("Y"), [Cell(model.design.y_name) for model in models]
+    printed = list(map(_printed, models))
+    names = dict.fromkeys(name for cells in printed for name in cells)
+    for name in sorted(names, key=lambda name: name != INTERCEPT):
+        pairs = [cells.get(name, (Cell(None), Cell(None))) for cells in printed]
+        yield Cell(name), [estimate for estimate, _ in pairs]
+        yield Cell(None), [error for _, error in pairs]
+
+
+def _printed(model: FittedModel) -> dict[str, tuple[Cell, Cell]]:
+    """By name, each coefficient with its stars, and its standard error in parentheses."""
+    table, cells = coefficients(model.fit, USUAL_CONFIDENCE), {}
+    for at in range(0 if model.fit.intercept else 1, len(model.names)):
+        stars = "".join("*" for level in _STARS if table.p_value[at] < level)
+        estimate = Cell(float(table.estimate[at]), around=("", stars))
+        cells[model.names[at]] = estimate, Cell(float(table.std_error[at]), around=("(", ")"))
+    return cells
+
+
+def _figure_row(column: Column, best: dict[Column, int]) -> Row:
+    cells = []
+    for at in range(len(column.cells)):
+        cell = replace(cell_at(column, at), format=column.format)
+        cells.append(replace(cell, level="OK" if best.get(column) == at else None))
+    return Cell(column.heading, meaning=column.meaning), cells
+
+
+def _tables(rows: Sequence[Row], count: int) -> Iterator[Table]:
+    labels = Column(None, [name for name, _ in rows], "label")
+    columns = [Column(f"Model {at + 1}", [cells[at] for _, cells in rows]) for at in range(count)]
+    for start in range(0, count, _ACROSS):
+        yield Table(None, [labels, *columns[start : start + _ACROSS]])
+
+
+def _tests(models: Sequence[FittedModel], alpha: float) -> Iterator[Block]:
+    rules = _rules_for(models[0])
+    tests = [test for at in range(len(models)) if (test := _nested_test(models, at, alpha))]
+    if not tests:
+        reason = (
+            "There is no test, because no model holds every term of another that has the same Y. "
+            "Compare them by the criteria."
+        )
+        yield Text(f"{rules.test_name}S", [reason])
+    for test in tests:
+        small, large, outcome = models[test.small], models[test.large], test.outcome
+        extra = _extra_slopes(small, large)
+        terms = dict.fromkeys(label(large.design.columns[at - 1].term) for at in extra)
+        added = listed(list(terms))
+        first, second = f"Model {test.small + 1}", f"Model {test.large + 1}"
+        null = f"in the population, {second} fits no better than {first}"
+        alternative = f"{second} fits the population better than {first}"
+        if len(extra) == outcome.df[0]:
+            null, _ = all_zero(f"population coefficient of {added} in {second}", len(extra))
+        written = rules.written(null, alternative, outcome)
+        yield from written.blocks(
+            f"{rules.test_name}: {second} against {first}", [rules.working(small, large)]
+        )
+
+
+def _notes(model: FittedModel) -> Iterator[str]:
+    yield from _rules_for(model).notes(model)
+    yield from base_notes(model.design)
+    if not model.fit.kept[1:].all():
+        yield "A column that repeats earlier ones, or does not vary, is left out and shows #N/A."

@@ -28,7 +28,7 @@ REMOVE = Option(
     "P-value to remove",
     "A term leaves with a p-value above this.",
 )
-EACH: Option[int] = Option(
+PER_SIZE: Option[int] = Option(
     "each",
     Annotated[int, Whole(1, 10)],
     1,
@@ -42,6 +42,6 @@ SELECTION = Report(
     "select",
     "Choose Model",
     "Find which X columns to keep, by best subsets or step by step.",
-    [*settings_for(), METHOD, EACH, ENTER, REMOVE],
+    [*settings_for(), METHOD, PER_SIZE, ENTER, REMOVE],
     on_demand("xlreg.tools.selection.choice:selection_document"),
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from xlreg.catalogue.cache import model_of
-from xlreg.catalogue.converters import Alpha, Range
+from xlreg.catalogue.converters import USUAL_CONFIDENCE, Alpha, Range
 from xlreg.catalogue.functions import cell_function
 from xlreg.catalogue.request import Request
 from xlreg.design.coding import covering_terms
@@ -33,8 +33,8 @@ from xlreg.sheet import (
 from xlreg.stats.inference import adjusted_r_square
 from xlreg.tools.regression.notes import base_notes
 from xlreg.tools.regression.toolpak import coefficient_table
-from xlreg.tools.selection import EACH, ENTER, METHOD, REMOVE, SELECTION, SearchMethod
-from xlreg.tools.selection.search import FoundModel, Search, search, submodel
+from xlreg.tools.selection import ENTER, METHOD, PER_SIZE, REMOVE, SELECTION, SearchMethod
+from xlreg.tools.selection.search import FoundModel, Search, run_search, submodel
 from xlreg.writing import glossary as g
 from xlreg.writing.chart_data import chart_data
 from xlreg.writing.criteria import CRITERIA, criteria_columns, with_warnings
@@ -55,10 +55,9 @@ _INCOMPLETE = (
     "The search reached its work limit before it had ruled out every subset. These are the best "
     "models found, and better ones may exist. For an exact answer, use fewer candidates."
 )
-_CONFIDENCE = 0.95
 
 
-def best_by_criterion(models: Sequence[FoundModel]) -> dict[g.Statistic, FoundModel]:
+def _best_by_criterion(models: Sequence[FoundModel]) -> dict[g.Statistic, FoundModel]:
     """The best model by each criterion. An exact fit has no AIC or BIC, yet none could beat it."""
     winners = {}
     for statistic, (name, sign) in CRITERIA.items():
@@ -69,16 +68,17 @@ def best_by_criterion(models: Sequence[FoundModel]) -> dict[g.Statistic, FoundMo
     return winners
 
 
-def method_sentence(search: Search) -> str:
+def _method_sentence(search: Search) -> str:
     count, design = len(search.terms), search.full.design
     scope = (
         f"Y is {design.y_name}, and the search has {counted(count, 'candidate term')}. "
         f"Every model uses the same {len(design.y):,} rows."
     )
     if search.method == "subsets":
+        highest = "highest R Square" if search.is_complete else "highest R Square found"
         return (
-            f"{scope} For each number of X columns, k, the table has the highest R Square"
-            f"{' found' * (not search.is_complete)} first. The best by each criterion is shaded."
+            f"{scope} For each number of X columns, k, the table has the {highest} first. The best "
+            "by each criterion is shaded."
         )
     rules = []
     if search.enter is not None:
@@ -90,7 +90,7 @@ def method_sentence(search: Search) -> str:
     return " ".join([scope, *rules])
 
 
-def subset_verdict(search: Search, chosen: FoundModel) -> Iterator[str]:
+def _subset_verdict(search: Search, chosen: FoundModel) -> Iterator[str]:
     yield (
         f"Adjusted R Square is highest for the model with k = {chosen.criteria.size}, which is "
         f"fitted below: {written_terms(chosen.terms)}."
@@ -98,11 +98,11 @@ def subset_verdict(search: Search, chosen: FoundModel) -> Iterator[str]:
     if chosen.criteria.adjusted_r_square <= 0:
         yield "It is not above 0, so none of these models is of use."
     votes: dict[FoundModel, list[str]] = {}
-    for statistic, model in best_by_criterion(search.models).items():
+    for statistic, model in _best_by_criterion(search.models).items():
         if statistic is not g.ADJUSTED_R_SQUARE:
             votes.setdefault(model, []).append(statistic.label)
     for model, names in votes.items():
-        ending = "s" * (len(names) == 1)
+        ending = "s" if len(names) == 1 else ""
         if model is chosen:
             yield f"{listed(names)} agree{ending}."
         else:
@@ -117,7 +117,7 @@ def subset_verdict(search: Search, chosen: FoundModel) -> Iterator[str]:
     )
 
 
-def path_verdict(search: Search) -> str:
+def _path_verdict(search: Search) -> str:
     terms = search.models[-1].terms
     if not terms:
         return "The search ends with no terms: none has a p-value low enough to be in the model."
@@ -126,7 +126,8 @@ def path_verdict(search: Search) -> str:
     return f"The search ends with: {written_terms(terms)}."
 
 
-def left_out(search: Search) -> Iterator[str]:
+def _left_out(search: Search) -> Iterator[str]:
+    """What a search by steps may have missed."""
     if search.nearest is None:
         return
     name, p = label(search.terms[search.nearest.term]), p_equals(search.nearest.p_value)
@@ -139,7 +140,8 @@ def left_out(search: Search) -> Iterator[str]:
         )
 
 
-def missing_parts(search: Search, chosen: Sequence[Term]) -> Iterator[str]:
+def _missing_parts(search: Search, chosen: Sequence[Term]) -> Iterator[str]:
+    """Points out each power or product that was chosen without its parts."""
     columns = search.full.design.columns
     by_hand = {
         columns[at].term: tuple(dict.fromkeys(columns[part].term for part in made.parts))
@@ -150,16 +152,15 @@ def missing_parts(search: Search, chosen: Sequence[Term]) -> Iterator[str]:
         parts = term.factors if isinstance(term, Product) else by_hand.get(term, ())
         if isinstance(term, Power) and term.exponent > 1:
             parts = (term.inner,)
-        if missing := [
-            label(each) for each in parts if each in search.terms and each not in chosen
-        ]:
+        missing = [label(part) for part in parts if part in search.terms and part not in chosen]
+        if missing:
             yield (
                 f"The model has {label(term)} without {listed(missing)}. It is usual to keep the "
                 "parts of a power or product in the model with it."
             )
 
 
-def search_notes(search: Search) -> Iterator[str]:
+def _search_notes(search: Search) -> Iterator[str]:
     design, fit = search.full.design, search.full.fit
     sizes = {model.criteria.size for model in search.models}
     yield (
@@ -194,15 +195,15 @@ def search_notes(search: Search) -> Iterator[str]:
     yield from design_reading(design).notes
 
 
-def search_table(search: Search) -> Table:
+def _search_table(search: Search) -> Table:
     """The whole result in one table, for a cell function."""
     terms = [written_terms(model.terms) or "(none)" for model in search.models]
     figures = criteria_columns([model.criteria for model in search.models])
     if search.method != "subsets":
         return Table(None, [*_step_columns(search), *figures, Column("Terms", terms, "label")])
-    winners = best_by_criterion(search.models)
+    winners = _best_by_criterion(search.models)
     best_by = [
-        ", ".join(each.label for each, winner in winners.items() if winner is model)
+        ", ".join(criterion.label for criterion, winner in winners.items() if winner is model)
         for model in search.models
     ]
     heading = "Terms" if search.is_complete else "Terms (best found, not proven best)"
@@ -210,40 +211,40 @@ def search_table(search: Search) -> Table:
     return Table(None, columns)
 
 
-def search_warnings(search: Search) -> list[str]:
-    """What must stand beside the table wherever it is shown."""
-    return [] if search.is_complete else [_INCOMPLETE]
-
-
-def search_report(search: Search, source: str) -> Document:
-    """`source` is the sentence that names the data."""
+def selection_document(request: Request) -> Document:
+    design = build_design(request.model)
+    search = run_search(design, request[METHOD], request[ENTER], request[REMOVE], request[PER_SIZE])
+    source = source_note(design, request.source)
     figures = criteria_columns([model.criteria for model in search.models])
     if search.method == "subsets":
-        chosen = best_by_criterion(search.models)[g.ADJUSTED_R_SQUARE]
+        chosen = _best_by_criterion(search.models)[g.ADJUSTED_R_SQUARE]
         table = Table(None, [_named_models(search, chosen), *_marked(figures, search.models)])
-        verdict = list(subset_verdict(search, chosen))
+        verdict = list(_subset_verdict(search, chosen))
     else:
         step, change, *test = _step_columns(search)
         table = Table(None, [change, step, *test, *figures])
         chosen = search.models[-1]
-        verdict = [path_verdict(search), *left_out(search)]
-    blocks: list[Block] = [Text("CHOSEN MODEL", [*verdict, *missing_parts(search, chosen.terms)])]
+        verdict = [_path_verdict(search), *_left_out(search)]
+    blocks: list[Block] = [Text("CHOSEN MODEL", [*verdict, *_missing_parts(search, chosen.terms)])]
     lines, bases = [f"Chosen: {written_terms(chosen.terms) or 'no terms'}"], []
     if chosen.terms:
         model = submodel(search.full, chosen.terms)
-        blocks += [Text(None, [equation(model)]), coefficient_table(model, _CONFIDENCE, "Term")]
+        blocks += [
+            Text(None, [equation(model)]),
+            coefficient_table(model, USUAL_CONFIDENCE, "Term"),
+        ]
         bases = list(base_notes(model.design))
-    flags = [Flag("Caution", each) for each in search_warnings(search)]
     reading = design_reading(search.full.design)
+    flags = [] if search.is_complete else [Flag("Caution", _INCOMPLETE)]
     flags += reading.flags
     title = _TITLES[search.method]
     return Document(
         SELECTION.title,
-        Chapter(title, [Text(title), table, Text(None, [method_sentence(search)])]),
+        Chapter(title, [Text(title), table, Text(None, [_method_sentence(search)])]),
         Overview(lines, flags, _chart(search) if table.length > 1 else None),
         [
             Chapter("CHOSEN MODEL", blocks),
-            Chapter("NOTES", [Text("NOTES", [*search_notes(search), *bases, source])]),
+            Chapter("NOTES", [Text("NOTES", [*_search_notes(search), *bases, source])]),
         ],
         reading.rows,
     )
@@ -260,8 +261,11 @@ def _named_models(search: Search, chosen: FoundModel) -> Column:
 
 
 def _marked(columns: Sequence[Column], models: Sequence[FoundModel]) -> Iterator[Column]:
-    """With the best of each criterion shaded."""
-    best = {each.key: models.index(winner) for each, winner in best_by_criterion(models).items()}
+    """The columns, with the best model by each criterion shaded."""
+    best = {
+        criterion.key: models.index(winner)
+        for criterion, winner in _best_by_criterion(models).items()
+    }
     for column in columns:
         place = best.get(str(column.key))
         cells = enumerate(plain_cells(column))
@@ -283,7 +287,7 @@ def _step_columns(search: Search) -> list[Column]:
 
 
 def _chart(search: Search) -> Chart:
-    """Of several subsets of a size, the best."""
+    """Charts the fit at each step, or that of the best subset of each size."""
     by_place = {at: model.criteria for at, model in enumerate(search.models)}
     if search.method == "subsets":
         by_place = {model.criteria.size: model.criteria for model in reversed(search.models)}
@@ -291,16 +295,18 @@ def _chart(search: Search) -> Chart:
     x_title = "Number of X columns, k" if search.method == "subsets" else "Step"
     shown = (g.ADJUSTED_R_SQUARE, g.PREDICTED_R_SQUARE)
     columns = [
-        each.column([getattr(by_place[at], CRITERIA[each][0]) for at in places]) for each in shown
+        criterion.column([getattr(by_place[at], CRITERIA[criterion][0]) for at in places])
+        for criterion in shown
     ]
     data = chart_data([Column(x_title, places, "count", key="x"), *columns])
     series = [
-        Series(each.label, data, "x", each.key, "joined", tone) for tone, each in enumerate(shown)
+        Series(criterion.label, data, "x", criterion.key, "joined", tone)
+        for tone, criterion in enumerate(shown)
     ]
     return Chart("Fit of Each Model", x_title, g.R_SQUARE.label, series)
 
 
-@cell_function(options=[EACH])
+@cell_function(options=[PER_SIZE])
 def REG_SELECT(
     known_y: Range,
     known_x: Range,
@@ -321,11 +327,5 @@ def REG_SELECT(
         size.
     """
     design = build_design(model_of(known_y, known_x, settings), strict=True)
-    result = search(design, method, enter, remove, each)
-    return with_warnings(search_table(result), search_warnings(result))
-
-
-def selection_document(request: Request) -> Document:
-    design = build_design(request.model)
-    result = search(design, request[METHOD], request[ENTER], request[REMOVE], request[EACH])
-    return search_report(result, source_note(design, request.source))
+    result = run_search(design, method, enter, remove, each)
+    return with_warnings(_search_table(result), [] if result.is_complete else [_INCOMPLETE])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from xlreg.progress import announce
 from xlreg.stats.criteria import Criteria, criteria
 from xlreg.stats.fit import Fit, least_squares
 from xlreg.tools.selection import SearchMethod, stepwise, subsets
-from xlreg.tools.selection.stepwise import Candidates, candidates
+from xlreg.tools.selection.stepwise import candidates
 
 # With more, fitting each model that is listed takes longer than the search.
 _MANY_COLUMNS = 16
@@ -33,9 +34,10 @@ class FoundModel:
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """`full` has every one of `terms`. `enter` and `remove` are None where they are not used.
+    """The models that a search found among the terms of the `full` model.
 
-    `nearest` is the term that came closest to entering after the last step.
+    `enter` and `remove` are None where they are not used. `nearest` is the term that came closest
+    to entering after the last step.
     """
 
     full: FittedModel
@@ -48,17 +50,17 @@ class Search:
     nearest: stepwise.Move | None = None
 
 
-def search(
-    design: Design, method: SearchMethod, enter: float, remove: float, each: int = 1
+def run_search(
+    design: Design, method: SearchMethod, enter: float, remove: float, per_size: int
 ) -> Search:
-    """`each` is how many of the best subsets of each size to list."""
+    """Searches a design's terms. Best subsets lists `per_size` models of each size."""
     if refusal := kind_of(design).why_no_search:
         raise XlregError(refusal.format(y=design.y_name))
     groups: dict[Term, list[int]] = {}
     for at, column in enumerate(design.columns):
         groups.setdefault(column.term, []).append(at)
     terms = tuple(groups)
-    _check_settings(method, len(terms), enter, remove, each)
+    _check_settings(method, len(terms), enter, remove, per_size)
     # Each model that is listed takes its columns from this copy, which is stored by columns.
     design = replace(design, x=Extended(np.asfortranarray(design.x.high), design.x.low))
     full = FittedModel(design, least_squares(design.x, design.y, design.intercept))
@@ -66,11 +68,15 @@ def search(
     needs = covering_terms(terms, design.categories)
     pool = candidates(full.fit, design.x, design.y, list(groups.values()), needs)
     if method == "subsets":
-        result = subsets.best_subsets(pool, subsets.WORK_BUDGET, each)
-        models = _subset_models(full, terms, result.best)
-        return Search(full, terms, method, None, None, models, result.is_complete)
+        best, is_complete = subsets.best_subsets(pool, per_size)
+        models = _subset_models(full, terms, best)
+        return Search(full, terms, method, None, None, models, is_complete)
     levels = (None if method == "backward" else enter, None if method == "forward" else remove)
-    models = _path_models(full, terms, pool, *levels)
+    start = range(len(terms)) if method == "backward" else ()
+    models = []
+    for subset, step in chain([(start, None)], stepwise.path(pool, start, *levels)):
+        chosen = tuple(terms[at] for at in subset)
+        models.append(FoundModel(chosen, _criteria(submodel(full, chosen), full), step))
     entries = stepwise.entries(pool, [terms.index(term) for term in models[-1].terms])
     nearest = min(entries, key=lambda move: move.p_value, default=None)
     return Search(full, terms, method, *levels, models, nearest=nearest)
@@ -85,7 +91,7 @@ def submodel(full: FittedModel, terms: Sequence[Term]) -> FittedModel:
     read = {source for term in terms for source in inputs_of(term)}
     part = replace(
         design,
-        categories={source: each for source, each in design.categories.items() if source in read},
+        categories={x: category for x, category in design.categories.items() if x in read},
         model=replace(design.model, terms=tuple(terms)),
         columns=tuple(design.columns[index] for index in at),
         x=design.x.columns(at),
@@ -95,9 +101,9 @@ def submodel(full: FittedModel, terms: Sequence[Term]) -> FittedModel:
 
 
 def _check_settings(
-    method: SearchMethod, count: int, enter: float, remove: float, each: int
+    method: SearchMethod, count: int, enter: float, remove: float, per_size: int
 ) -> None:
-    if each > 1 and method != "subsets":
+    if per_size > 1 and method != "subsets":
         raise XlregError('Only the method "subsets" lists several models of each size.')
     if method == "subsets" and count > limits.SUBSET_CANDIDATES:
         raise XlregError(
@@ -122,8 +128,10 @@ def _check_data(design: Design, fit: Fit, method: SearchMethod) -> None:
             "#NUM!",
         )
     check_x_varies(design, fit)
-    lone = {each.term for each in design.columns if len(each.levels) == 1 and not each.numeric}
-    if not design.intercept and len(lone) > 1:
+    dummies = [
+        column for column in design.columns if len(column.levels) == 1 and not column.numeric
+    ]
+    if not design.intercept and len({column.term for column in dummies}) > 1:
         raise XlregError(
             "With no intercept, the first category stands in for it, so a search among several "
             "would depend on their order. Fit an intercept, or use one category.",
@@ -159,21 +167,3 @@ def _subset_models(
     if not models:
         raise XlregError("There are too few rows to test any one of the terms. Add rows.", "#NUM!")
     return models
-
-
-def _path_models(
-    full: FittedModel,
-    terms: Sequence[Term],
-    pool: Candidates,
-    enter: float | None,
-    remove: float | None,
-) -> list[FoundModel]:
-    """The starting model, and the one after each step."""
-
-    def found(subset: Sequence[int], move: stepwise.Move | None) -> FoundModel:
-        chosen = tuple(terms[at] for at in subset)
-        return FoundModel(chosen, _criteria(submodel(full, chosen), full), move)
-
-    start = range(len(terms) if enter is None else 0)
-    steps = stepwise.path(pool, start, enter, remove)
-    return [found(start, None), *(found(step.terms, step.move) for step in steps)]

@@ -16,23 +16,21 @@ from xlreg.stats.projection import coordinates, unit_length
 # A column that repeats others is given this much of a direction of its own, in which Y has no
 # part. It can then stand in any subset, and adds nothing beside the columns that it repeats.
 _OWN_DIRECTION = 1e-9
+# A column with no more than this share of its length outside the others repeats them.
 _REDUNDANT = 1e-7
+# Where all the terms together fit exactly, an SSE below this share of SST is 0.
 _EXACT = 1e-16
-
-
-# The candidate terms of a search, reduced to one small triangle that holds every subset's SSE.
-#
-# Working on the triangle R of [X, Y] = QR, and never on cross-products, keeps the digits of
-# ill-conditioned data, and makes a search's cost independent of the number of rows.
+# An inverse with an entry above this over _REDUNDANT is too near to singular to be used.
+_NEARLY_SINGULAR = 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """Each column of `triangle` has length 1, so sums of squares are shares of SST. Y is last.
+    """A search's terms, reduced to the triangle R of [X, Y] = QR, which holds every subset's SSE.
 
-    `groups` are each term's columns. A column with no more than `redundant` of its length outside
-    the others repeats them, and an SSE of no more than `exact` is 0. Of each pair in `needs`, the
-    first term may be in a model only with the second.
+    Unlike cross-products, it keeps the digits of ill-conditioned data. Each column has length 1, so
+    sums of squares are shares of SST. `groups` are each term's columns. Of each pair in `needs`,
+    the first term may be in a model only with the second.
     """
 
     triangle: Floats
@@ -68,7 +66,7 @@ def candidates(
     groups: Sequence[Sequence[int]],
     needs: Sequence[tuple[int, int]],
 ) -> Candidates:
-    """`fit` is that of Y on every column. Y must vary."""
+    """Reduces the columns, given the fit of Y on them all. Y must vary."""
     size, kept = x.high.shape[1] + 1, fit.kept[1:]
     scaled = np.empty((len(y), size), order="F")
     for at, column in enumerate([*x.high.T, y]):
@@ -102,35 +100,30 @@ class Move:
     p_value: float
 
 
-@dataclass(frozen=True)
-class Step:
-    move: Move
-    terms: tuple[int, ...]
-
-
 def path(
     pool: Candidates, start: Sequence[int], enter: float | None, remove: float | None
-) -> Iterator[Step]:
-    """Each step removes a term if one can go, and else enters one. None forbids that move."""
-    terms, visited = set(start), {frozenset(start)}
+) -> Iterator[tuple[list[int], Move]]:
+    """Each step's terms and move. It removes a term if one can go, and else enters one."""
+    terms = frozenset(start)
+    visited = {terms}
     while True:
         announce(f"Choosing terms: step {len(visited)}")
         moves = []
         if remove is not None:
-            moves = [each for each in removals(pool, sorted(terms)) if each.p_value > remove]
-            moves = [each for each in moves if pool.allows(terms - {each.term})]
+            moves = [move for move in removals(pool, sorted(terms)) if move.p_value > remove]
+            moves = [move for move in moves if pool.allows(terms - {move.term})]
             # Of equals, such as columns that repeat each other, the later goes.
-            moves.sort(key=lambda each: (-each.p_value, each.f, -each.term))
+            moves.sort(key=lambda move: (-move.p_value, move.f, -move.term))
         if enter is not None and not moves:
-            moves = [each for each in entries(pool, sorted(terms)) if each.p_value < enter]
-            moves.sort(key=lambda each: (float(f"{each.p_value:.9g}"), -float(f"{each.f:.9g}")))
+            moves = [move for move in entries(pool, sorted(terms)) if move.p_value < enter]
+            moves.sort(key=lambda move: (float(f"{move.p_value:.9g}"), -float(f"{move.f:.9g}")))
         # Terms of different widths can take turns for ever, so no model is visited twice.
-        move = next((each for each in moves if frozenset(terms ^ {each.term}) not in visited), None)
-        if move is None:
+        moves = [move for move in moves if terms ^ {move.term} not in visited]
+        if not moves:
             return
-        terms ^= {move.term}
-        visited.add(frozenset(terms))
-        yield Step(move, tuple(sorted(terms)))
+        terms ^= {moves[0].term}
+        visited.add(terms)
+        yield sorted(terms), moves[0]
 
 
 def entries(pool: Candidates, terms: Sequence[int]) -> Iterator[Move]:
@@ -144,7 +137,8 @@ def entries(pool: Candidates, terms: Sequence[int]) -> Iterator[Move]:
         width = len(pool.groups[term])
         own = triangular(np.column_stack([rest[:, at : at + width], y]))
         at += width
-        if (added := pool.rank(own)) < df and pool.allows({*terms, term}):
+        added = pool.rank(own)
+        if added < df and pool.allows({*terms, term}):
             gain = float(own[:-1, -1] @ own[:-1, -1])
             yield _move(pool, term, True, gain, float(own[-1, -1] ** 2), added, df - added)
 
@@ -158,8 +152,8 @@ def removals(pool: Candidates, terms: Sequence[int]) -> Iterator[Move]:
     for term in terms:
         own = inverse[at : at + len(pool.groups[term])]
         at += len(own)
-        if np.abs(own).max() * pool.redundant > 0.01:
-            without = pool.factor(each for each in terms if each != term)
+        if np.abs(own).max() * pool.redundant > _NEARLY_SINGULAR:
+            without = pool.factor(other for other in terms if other != term)
             gain, lost = float(without[-1, -1] ** 2) - sse, rank - pool.rank(without)
         else:
             basis = own.T / np.linalg.norm(own) if len(own) == 1 else np.linalg.qr(own.T).Q
@@ -170,7 +164,7 @@ def removals(pool: Candidates, terms: Sequence[int]) -> Iterator[Move]:
 def _move(
     pool: Candidates, term: int, enters: bool, gain: float, sse: float, df_top: int, df_bottom: int
 ) -> Move:
-    """`sse` and `df_bottom` are those of the model with the term."""
+    """The partial F test of a term, from the SSE and df of the model that has it."""
     if gain <= pool.exact or df_top < 1:
         return Move(term, enters, 0.0, 0.0, 1.0)
     if sse <= pool.exact:

@@ -13,29 +13,21 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from xlreg.data.cells import Mask
 from xlreg.extended import Floats
 from xlreg.progress import announce
 from xlreg.tools.selection.stepwise import Candidates, removals, triangular
 
 # Work is counted in cells of the triangles, not in seconds, so a result never depends on the clock.
 WORK_BUDGET = 500_000_000
+# A batch is large enough to hide Python's overhead, and small enough to keep memory low.
 _BATCH_CELLS = 400_000
+# SSEs that differ by less than this share are equal.
 _TIE = 1e-12
 # Below either of these, the sharper bound costs more than it saves.
-_LEAST_STIFFNESS, _SMALL_BATCH_CELLS = 1e-3, 10_000
+_LEAST_EIGENVALUE, _SMALL_BATCH_CELLS = 1e-3, 10_000
 
 Integers = NDArray[np.int64]
-
-
-@dataclass(frozen=True)
-class Subsets:
-    """Each subset's terms, the smallest and then the best first.
-
-    Where only one of each size is wanted, one that a smaller subset beats is left out.
-    """
-
-    best: tuple[tuple[int, ...], ...]
-    is_complete: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +39,7 @@ class _Branches:
     chosen: Integers
     sizes: Integers
 
-    def some(self, which: slice | NDArray[np.bool_]) -> "_Branches":
+    def subset(self, which: slice | Mask) -> "_Branches":
         return _Branches(self.depth, self.triangles[which], self.chosen[which], self.sizes[which])
 
 
@@ -63,45 +55,49 @@ class _Records:
     needs: list[tuple[int, int]]
 
 
-def best_subsets(pool: Candidates, budget: int, each: int = 1) -> Subsets:
+def best_subsets(pool: Candidates, per_size: int) -> tuple[list[list[int]], bool]:
+    """Each subset's terms, the smallest and then the best first, and whether the search finished.
+
+    Where only one of each size is wanted, one that a smaller subset beats is left out.
+    """
     order = _strongest_first(pool)
     widths = np.array([len(pool.groups[term]) for term in order])
     total = int(widths.sum())
     largest = min(total, pool.df_total - 1)
     needs = [(1 << order.index(term), 1 << order.index(needed)) for term, needed in pool.needs]
-    shape = (total + 2, each)
+    shape = (total + 2, per_size)
     records = _Records(np.full(shape, np.inf), np.zeros(shape, dtype=np.int64), needs)
     counts = _counts(widths)
-    last = np.arange(total + 2), np.clip(counts, 1, each).astype(np.intp) - 1
+    last = np.arange(total + 2), np.clip(counts, 1, per_size).astype(np.intp) - 1
     none = np.zeros(1, dtype=np.int64)
     waiting, work = [_Branches(0, pool.factor(order)[None], none, none)], 0
     _record(records, waiting[0], widths)
-    stiffness = 0.999 * float(np.linalg.svd(pool.triangle[:-1, :-1], compute_uv=False)[-1]) ** 2
-    while waiting and work < budget:
+    # The least of X'X, rounded down so that a bound from it is safe.
+    eigenvalue = 0.999 * float(np.linalg.svd(pool.triangle[:-1, :-1], compute_uv=False)[-1]) ** 2
+    while waiting and work < WORK_BUDGET:
         batch = waiting.pop()
         to_beat = records.sse[last]
-        if each == 1:
+        if per_size == 1:
             # A model is of interest only if it beats every one that is no larger.
             to_beat = np.minimum.accumulate(to_beat)
         to_beat = np.where(counts > 0, to_beat * (1 - _TIE) - pool.exact, 0)
         to_beat[largest + 1 :] = 0
         # The easiest to beat of the sizes that a branch can still reach.
         easiest = sliding_window_view(to_beat[1:], batch.triangles.shape[1] - 1).max(axis=1)
-        batch = batch.some(batch.triangles[:, -1, -1] ** 2 < easiest[batch.sizes])
-        if stiffness > _LEAST_STIFFNESS and batch.triangles.size > _SMALL_BATCH_CELLS:
-            batch = batch.some(_may_improve(batch, to_beat, stiffness))
+        batch = batch.subset(batch.triangles[:, -1, -1] ** 2 < easiest[batch.sizes])
+        if eigenvalue > _LEAST_EIGENVALUE and batch.triangles.size > _SMALL_BATCH_CELLS:
+            batch = batch.subset(_may_improve(batch, to_beat, eigenvalue))
         if len(batch.sizes) and batch.depth < len(order) - 1:
             waiting += _in_batches(_decide_next(records, batch, widths))
             work += batch.triangles.size
-            announce("Searching subsets", min(work / budget, 1.0))
+            announce("Searching subsets", min(work / WORK_BUDGET, 1.0))
     lowest = np.minimum.accumulate(records.sse[:, 0]) * (1 + _TIE) + pool.exact
-    best = [
-        tuple(sorted(term for bit, term in enumerate(order) if chosen >> bit & 1))
-        for size in range(1, largest + 1)
-        for sse, chosen in zip(records.sse[size], records.chosen[size], strict=True)
-        if sse < np.inf and (each > 1 or sse <= lowest[size])
-    ]
-    return Subsets(tuple(best), not waiting)
+    best = []
+    for size in range(1, largest + 1):
+        for sse, chosen in zip(records.sse[size], records.chosen[size], strict=True):
+            if sse < np.inf and (per_size > 1 or sse <= lowest[size]):
+                best.append(sorted(term for bit, term in enumerate(order) if chosen >> bit & 1))
+    return best, not waiting
 
 
 def _counts(widths: Integers) -> Floats:
@@ -123,18 +119,18 @@ def _strongest_first(pool: Candidates) -> list[int]:
     return dropped[::-1]
 
 
-def _may_improve(batch: _Branches, to_beat: Floats, stiffness: float) -> NDArray[np.bool_]:
+def _may_improve(batch: _Branches, to_beat: Floats, eigenvalue: float) -> Mask:
     """A sharper bound, for each size in turn.
 
-    Leaving columns out raises the SSE by at least the sum of their squared slopes times
-    `stiffness`, the least eigenvalue of X'X.
+    Leaving columns out raises the SSE by at least the sum of their squared slopes times the least
+    eigenvalue of X'X.
     """
     triangles, free = batch.triangles, batch.triangles.shape[1] - 1
     slopes = np.zeros((len(triangles), free))
     for row in reversed(range(free)):
         known = np.einsum("ij,ij->i", triangles[:, row, row + 1 : -1], slopes[:, row + 1 :])
         slopes[:, row] = (triangles[:, row, -1] - known) / triangles[:, row, row]
-    rises = stiffness * np.cumsum(np.sort(slopes**2, axis=1)[:, :-1], axis=1)
+    rises = eigenvalue * np.cumsum(np.sort(slopes**2, axis=1)[:, :-1], axis=1)
     sizes = batch.sizes[:, None] + np.arange(free - 1, 0, -1)
     return np.asarray((triangles[:, -1, -1:] ** 2 + rises < to_beat[sizes]).any(axis=1))
 
@@ -143,7 +139,7 @@ def _in_batches(branches: _Branches) -> list[_Branches]:
     """Last first, so that the search goes deep before it goes wide, and memory stays bounded."""
     count = max(_BATCH_CELLS // branches.triangles[0].size, 1)
     starts = reversed(range(0, len(branches.sizes), count))
-    return [branches.some(slice(start, start + count)) for start in starts]
+    return [branches.subset(slice(start, start + count)) for start in starts]
 
 
 def _decide_next(records: _Records, batch: _Branches, widths: Integers) -> _Branches:
