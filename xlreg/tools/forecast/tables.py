@@ -183,13 +183,15 @@ def _comparison(result: SeriesForecast) -> Iterator[Block]:
 
 
 def _seasons(result: SeriesForecast) -> list[Block]:
-    if result.indexes is None:
+    try:
+        indexes = indexes_of(result.series, result.season_length)
+    except XlregError:
         return []
     meaning = (
         "Each index is its season's mean ratio to the centred moving average, scaled so that the "
         "indexes average 1. An index of 1.2 is 20% above a usual period."
     )
-    return [_seasonal_table(result.series, result.indexes), Text(None, [meaning])]
+    return [_seasonal_table(result.series, indexes), Text(None, [meaning])]
 
 
 @cell_function(with_arguments=(), allows=["holdout"], options=[*RECIPE, SERIES, CONFIDENCE])

@@ -11,7 +11,7 @@ from xlreg.errors import XlregError
 from xlreg.stats.prediction import ErrorMeasures, error_measures
 from xlreg.tools.forecast import Recipe
 from xlreg.tools.forecast.methods import Candidate, Run, run_method
-from xlreg.tools.forecast.series import TimeSeries, indexes_of
+from xlreg.tools.forecast.series import TimeSeries
 
 # A third at most is held back, and a comparison needs two such periods.
 _FEWEST_TO_COMPARE = 6
@@ -71,14 +71,6 @@ class SeriesForecast:
     lower: Floats
     upper: Floats
     comparison: MethodComparison | None
-
-    @property
-    def indexes(self) -> Floats | None:
-        """The seasonal indexes, where the series has them."""
-        try:
-            return indexes_of(self.series, self.season_length)
-        except XlregError:
-            return None
 
     @property
     def unused_season(self) -> int | None:
