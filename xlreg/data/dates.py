@@ -1,17 +1,49 @@
-"""Dates and times, as values or as text, to Excel's serial days."""
+"""Dates and times as Excel's serial days, and which numbers may be years or dates."""
 
 import datetime as dt
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-_DAY = dt.timedelta(days=1)
-_MONTH_NAMES = (
+# What may be taken for a year. The less there is to go by, the later its range starts.
+# A whole column of numbers may be years from FIRST_YEAR on.
+FIRST_YEAR, LAST_YEAR = 1600, 2100
+# So may a row's label, or a row of numbers that rise evenly, from this year on.
+FIRST_LABEL_YEAR = 1800
+# One number alone may be a year from the first that Excel has dates for.
+FIRST_EXCEL_YEAR = 1900
+# Years in no order are told from prices only if none is before Excel's first or after this.
+LAST_RECENT_YEAR = 2050
+
+# Two digits below a pivot are a year of this century. A date must be read as Excel reads it, so
+# 1/1/30 is in 1930. Excel reads no period such as FY35, which is more likely a plan than history.
+EXCEL_PIVOT, PERIOD_PIVOT = 30, 50
+# A series in two-digit years that crosses its pivot ends by this year, or else a century earlier.
+LATEST_SERIES_END = 2040
+
+# The serial numbers that may be dates: from 1927 in a whole column, and from 1950 for one number
+# alone, up to 2060. Smaller numbers are too common.
+FIRST_SERIAL, FIRST_LONE_SERIAL, LAST_SERIAL = 10_000, 18_264, 58_440
+
+DAY_SECONDS = 86400
+_FULL_MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+MONTH_NAMES = tuple(name[:3].title() for name in _FULL_MONTH_NAMES)
+
+
+def year_pattern(first: int) -> str:
+    """A regular expression for the years from `first`, which starts a century, to 2099."""
+    centuries = range(first // 100, LAST_YEAR // 100)
+    return rf"(?:{'|'.join(map(str, centuries))})\d\d"
+
+
+_DAY = dt.timedelta(days=1)
 _MONTHS = {"sept": 9} | {
-    spelling: number for number, name in enumerate(_MONTH_NAMES, 1) for spelling in (name, name[:3])
+    spelling: number
+    for number, name in enumerate(_FULL_MONTH_NAMES, 1)
+    for spelling in (name, name[:3])
 }
 _TIME = re.compile(
     r"(?:^|[t ,]+)(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?(?:z|[+-]\d\d:?\d\d| utc)?$"
@@ -20,8 +52,8 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d\d|\d{4})")
 _MONTH_ONLY = (
-    re.compile(r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)"),
-    re.compile(r"(?P<month>\d\d?)/(?P<year>(?:19|20)\d\d)"),
+    re.compile(rf"(?P<year>{year_pattern(FIRST_EXCEL_YEAR)})[-/](?P<month>\d\d)"),
+    re.compile(rf"(?P<month>\d\d?)/(?P<year>{year_pattern(FIRST_EXCEL_YEAR)})"),
 )
 _DAY_PART = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _MONTH_PART = r"(?P<month>[a-z]{3,9})\.?"
@@ -32,6 +64,30 @@ _WITH_MONTH_NAME = (
     re.compile(rf"{_MONTH_PART},?[-/ ]{_YEAR_PART}"),
     re.compile(rf"(?P<year>\d{{4}})[-/ ]{_MONTH_PART}(?:[-/ ]{_DAY_PART})?"),
 )
+
+
+def full_year(digits: str, pivot: int) -> int:
+    """The year that two digits or four stand for."""
+    year = int(digits)
+    if len(digits) == 4:
+        return year
+    return year + (2000 if year < pivot else 1900)
+
+
+def is_likely_serial(number: float) -> bool:
+    """Whether one number alone may be a date."""
+    return FIRST_LONE_SERIAL <= number <= LAST_SERIAL
+
+
+def is_year_or_date(number: float) -> bool:
+    """Whether one number alone may be a year or a date."""
+    is_year = FIRST_EXCEL_YEAR <= number <= LAST_YEAR
+    return number % 1 == 0 and (is_year or is_likely_serial(number))
+
+
+def may_be_period_code(number: float) -> bool:
+    """Whether it is of the size of 202401, which stands for January 2024."""
+    return FIRST_YEAR * 100 < number < (LAST_YEAR + 1) * 100
 
 
 def serial_days(moment: dt.date | dt.time | dt.timedelta) -> float:
@@ -83,10 +139,8 @@ def doubtful_month(texts: Sequence[str]) -> str | None:
 
 
 def _serial(year: str, month: str, day: str, fraction: float) -> float | None:
-    # Excel reads the two-digit years 00 to 29 as 2000 to 2029.
-    full_year = int(year) + (0 if len(year) == 4 else 2000 if int(year) < 30 else 1900)
     try:
-        date = dt.date(full_year, _MONTHS.get(month) or int(month), int(day))
+        date = dt.date(full_year(year, EXCEL_PIVOT), _MONTHS.get(month) or int(month), int(day))
     except ValueError:
         return None
     return serial_days(date) + fraction

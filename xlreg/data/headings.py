@@ -1,18 +1,47 @@
-"""Finds the row of headings, below any title."""
+"""Judges whether a row is headings.
 
+Each caller has something else to go by. `heading_row` knows which column is Y, `row_of_headings`
+has only a sheet's cells, and `numbers_as_headings` has a first row that was read as numbers.
+"""
+
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import TypeGuard
 
 import numpy as np
 
-from xlreg.data.cells import CellColumn, Content, Floats, Uncalculated
-from xlreg.data.numbers import DASHES, is_missing_mark, is_mistyped, is_value, number_readings
-from xlreg.data.time_words import is_likely_serial
+from xlreg.data.cells import CellColumn, Content, Floats, Uncalculated, as_text
+from xlreg.data.dates import FIRST_LABEL_YEAR, LAST_YEAR, is_year_or_date
+from xlreg.data.numbers import (
+    DASHES,
+    as_number,
+    is_date,
+    is_missing_mark,
+    is_mistyped,
+    is_value,
+    number_readings,
+)
+from xlreg.data.table import Table
+from xlreg.data.values import TypedColumn
 from xlreg.errors import ERROR_NUMBERS, ErrorText
+
+# The filled cells of one row of a sheet, by their columns.
+RowCells = Mapping[int, float | str]
 
 # How many filled rows a title, its subtitles and the headings may take between them.
 SEARCH_ROWS = 50
+# So many rows show what kind of values stand under a row. Fewer show nothing.
+ROWS_UNDER = 3
+# A row is compared with so many others at most, which keeps a long table quick.
+ROWS_COMPARED = 1_000
+# A value is unlike a column if it lies outside it by this share of the column's range.
+_UNLIKE = 0.5
+# Years that head columns are at most so far apart, on average.
+_YEARS_BETWEEN_COLUMNS = 5
+# A column of years goes on by a decade at most, and one of dates by a year, for a dozen rows.
+_YEAR_STEP, _DATE_STEP, _RUN_ROWS = 10, 366, 12
 _UNITS = re.compile(r"\(?[^\d(]{0,3}000s?\)?|\([$£€]?1(?:,?000)+\)|\([$£€]100\)")
 
 
@@ -29,8 +58,16 @@ def is_numeric(value: Content) -> bool:
     return isinstance(value, float) or (value is not None and is_value(value))
 
 
+def has_number(cells: Iterable[Content]) -> bool:
+    """Whether any cell is a number or a date, which is the first sign of a row of data."""
+    return any(map(is_numeric, cells))
+
+
 def heading_row(y: CellColumn, x: Sequence[CellColumn], labels: bool | None) -> int | None:
-    """The fullest row of those above Y's first value; a title fills less of its row."""
+    """The row of headings over Y and X: the fullest of those above Y's first value.
+
+    A title fills less of its row. `labels` is what the user said, if anything.
+    """
     if labels is False or (not labels and isinstance(y.value(0), float)):
         return None
     filled = np.logical_or.reduce([column.filled() for column in (y, *x)])
@@ -38,12 +75,10 @@ def heading_row(y: CellColumn, x: Sequence[CellColumn], labels: bool | None) -> 
     for row in map(int, np.flatnonzero(filled)[:SEARCH_ROWS]):
         first, rest = y.value(row), [column.value(row) for column in x]
         count = sum(value is not None for value in (first, *rest))
-        # The text #N/A is a heading among headings, and an error among numbers.
-        named = is_label(first) and not (first in ERROR_NUMBERS and any(map(is_numeric, rest)))
-        heads_numbers = any(is_label(s.value(row)) and has_numbers_below(s, row) for s in x)
-        # Sodium, though as a value it is a way of writing NA.
-        named = named or (first == "Na" and not any(map(is_numeric, rest)))
-        named = named or (heads_numbers and _may_be_heading(y, row))
+        heads_numbers = any(
+            is_label(column.value(row)) and has_numbers_below(column, row) for column in x
+        )
+        named = _is_name(first, rest) or (heads_numbers and _may_be_heading(y, row))
         if first is not None and not named:
             # Numeric headings look like data: only the tick, and no text heading above, tells.
             has_headings = most > 1 or most == count
@@ -53,6 +88,13 @@ def heading_row(y: CellColumn, x: Sequence[CellColumn], labels: bool | None) -> 
             best, most = row, count
         previous = row
     return best
+
+
+def _is_name(cell: Content, beside: Sequence[Content]) -> bool:
+    """The texts #N/A and Na, for sodium, are names among names, and no value among numbers."""
+    if cell == "Na" or (is_label(cell) and cell in ERROR_NUMBERS):
+        return not has_number(beside)
+    return is_label(cell)
 
 
 def _may_be_heading(y: CellColumn, row: int) -> bool:
@@ -81,7 +123,9 @@ def is_units_row(columns: Sequence[CellColumn], row: int) -> bool:
         not numeric and column.texts is not None and value in column.texts[row + 1 :]
         for (column, value), numeric in zip(cells, over_numbers, strict=True)
     )
-    return any(map(min, units, over_numbers)) and not is_data
+    return not is_data and any(
+        unit and over for unit, over in zip(units, over_numbers, strict=True)
+    )
 
 
 def heading_of_x(x: Sequence[CellColumn]) -> int | None:
@@ -89,32 +133,126 @@ def heading_of_x(x: Sequence[CellColumn]) -> int | None:
     for column in x:
         if has_numbers_below(column, 0):
             return heading_row(column, x, None)
-    unique = [s.texts is not None and s.texts[0] not in s.texts[1:] for s in x]
-    return 0 if all(unique) else None
+    are_unique = all(
+        column.texts is not None and column.texts[0] not in column.texts[1:] for column in x
+    )
+    return 0 if are_unique else None
 
 
 def has_numbers_below(column: CellColumn, row: int) -> bool:
     if row + 1 < len(column) and isinstance(column.value(row + 1), float):
         return True
     below = np.flatnonzero(column.filled()[row + 1 :])[:SEARCH_ROWS] + row + 1
-    return any(is_numeric(column.value(index)) for index in below)
+    return has_number(map(column.value, below))
+
+
+def row_of_headings(rows: Mapping[int, RowCells]) -> int | None:
+    """Of a sheet's first rows, the fullest row of words above the first full row with numbers."""
+    counts = sorted(len(cells) for cells in rows.values() if has_number(cells.values()))
+    if not counts:
+        return max(rows, key=lambda row: len(rows[row]), default=None)
+    usual = counts[len(counts) // 2]
+    full = [row for row, cells in rows.items() if 2 * len(cells) > usual]
+    first = next(row for row in full if has_number(rows[row].values()))
+    under = [rows[row] for row in full if row > first][:ROWS_UNDER]
+    above = [row for row in full if row < first]
+    # A gap sets a title or a key apart from the headings.
+    block = [row for at, row in enumerate(above) if above[-1] - row == len(above) - 1 - at]
+    covered = {row: len(rows[row].keys() & rows[first].keys()) for row in block}
+    fullest = max(block, key=covered.__getitem__, default=None)
+    if fullest is not None and covered[fullest] == len(rows[first]):
+        return fullest
+    return first if _are_headings(rows[first], under) else fullest
+
+
+def _are_headings(cells: RowCells, under: Sequence[RowCells]) -> bool:
+    """Whether a row with numbers has a word over numbers too, or is dates or a run of years."""
+    for at, cell in cells.items():
+        below = [row[at] for row in under if at in row]
+        if is_label(cell) and below and all(map(is_numeric, below)):
+            return True
+    dates = sum(isinstance(cell, str) and is_date(cell) for cell in cells.values())
+    if dates > max(2, len(cells) / 2):
+        return True
+    years = [as_number(as_text(cell)) or 0 for cell in cells.values() if is_numeric(cell)]
+    steps = {later - year for year, later in pairwise(years)}
+    are_even = len(steps) == 1 and 0 not in steps
+    return are_even and all(FIRST_LABEL_YEAR <= year <= LAST_YEAR for year in years)
+
+
+def numbers_as_headings(table: Table, columns: Sequence[TypedColumn], row: int) -> str:
+    """What the row looks like if its numbers may be headings, in a question's words, or else ""."""
+    firsts = {column: column.values.item(row) for column in columns}
+    firsts = {column: first for column, first in firsts.items() if not math.isnan(first)}
+    if not firsts or any(first % 1 for first in firsts.values()) or row + ROWS_UNDER >= len(table):
+        return ""
+    tops = [
+        (first, column.values[row + 1 : row + ROWS_COMPARED]) for column, first in firsts.items()
+    ]
+    if all(map(is_year_or_date, firsts.values())):
+        if _are_times_over_values(table, row, tops):
+            return "years" if max(firsts.values()) <= LAST_YEAR else "dates"
+    elif all(0 < abs(first) < 100 for first in firsts.values()):
+        numbers = _numbers_in(table, row)
+        if _number_the_columns(numbers, tops):
+            return "the numbers of the columns"
+    return ""
+
+
+def _are_times_over_values(table: Table, row: int, tops: Sequence[tuple[float, Floats]]) -> bool:
+    """`tops` has each column's year or date in that row, with the values below it."""
+    # A column of years starts with one, so only the other columns can tell.
+    telling = [(first, below) for first, below in tops if not _runs_on(first, below)]
+    if not telling:
+        return False
+    are_enough = len(telling) > 1 or len(tops) == 1
+    if are_enough and any(looks_like_heading(first, below) for first, below in telling):
+        return True
+    return _is_row_of_years(table, row) and not _is_row_of_years(table, row + 1)
+
+
+def _number_the_columns(numbers: Sequence[float], tops: Sequence[tuple[float, Floats]]) -> bool:
+    """Whether a row's numbers count up from 3 or less, and are unlike the values below them."""
+    # Numbers in brackets are read as negative.
+    numbers = [abs(number) for number in numbers]
+    if len(numbers) < 2 or numbers[0] >= 4 or any(b - a != 1 for a, b in pairwise(numbers)):
+        return False
+    distances = [_distance_outside(first, below) for first, below in tops]
+    return min(distances) > 1 or (len(numbers) > 2 and max(distances) > _UNLIKE)
+
+
+def _numbers_in(table: Table, row: int) -> list[float]:
+    cells = {field.cells.origin.line: field.value(row) for field in table.in_sheet_order}
+    return [number for number in map(as_number, cells.values()) if number is not None]
+
+
+def _is_row_of_years(table: Table, row: int) -> bool:
+    """Whether every number of the row is a year, and they are close together."""
+    years = _numbers_in(table, row)
+    if len(years) < 2 or not all(is_year_or_date(year) and year <= LAST_YEAR for year in years):
+        return False
+    return max(years) - min(years) <= _YEARS_BETWEEN_COLUMNS * (len(years) - 1)
+
+
+def _runs_on(first: float, below: Floats) -> bool:
+    """Whether the years or dates below go on from the first."""
+    known = below[~np.isnan(below)][:_RUN_ROWS].tolist()
+    step = _YEAR_STEP if first <= LAST_YEAR else _DATE_STEP
+    return bool(known) and abs(known[0] - first) <= step and all(map(is_year_or_date, known))
 
 
 def looks_like_heading(value: float, below: Floats) -> bool:
-    """A year or a date, over values that are not like it."""
+    """Whether the value is a year or a date, over values that are not like it."""
     # Salaries and prices are often the size of dates.
-    is_alike = value > 2100 and ((below > value / 3) & (below < 3 * value)).mean() > 0.5
-    return is_year_or_date(value) and not is_alike and distance_outside(value, below) > 0.5
+    is_alike = value > LAST_YEAR and ((below > value / 3) & (below < 3 * value)).mean() > 0.5
+    return is_year_or_date(value) and not is_alike and _distance_outside(value, below) > _UNLIKE
 
 
-def is_year_or_date(value: float) -> bool:
-    return value % 1 == 0 and (1900 <= value <= 2100 or is_likely_serial(value))
-
-
-def distance_outside(value: float, others: Floats) -> float:
+def _distance_outside(value: float, others: Floats) -> float:
     """How far outside the others the value is, in their ranges, or in their orders of size."""
-    if len(others := others[~np.isnan(others)]) < 3:
+    others = others[~np.isnan(others)]
+    if len(others) < ROWS_UNDER:
         return 0.0
     low, high = float(others.min()), float(others.max())
-    gap = max(low - value, value - high, 0.0)
-    return max(gap / (high - low or abs(high) or 1.0), low / value / 10 if 0 < value < low else 0.0)
+    in_ranges = max(low - value, value - high, 0.0) / (high - low or abs(high) or 1.0)
+    return max(in_ranges, low / value / 10) if 0 < value < low else in_ranges

@@ -95,6 +95,13 @@ def is_value(text: str) -> bool:
     return number_readings(text) != (None, None) or date_readings(text) != (None, None)
 
 
+def is_date(text: str) -> bool:
+    """Whether the text is a date. A time of day alone is none."""
+    if number_readings(text) != (None, None):
+        return False
+    return any((serial or 0) // 1 for serial in date_readings(text))
+
+
 def is_mistyped(text: str) -> bool:
     """Whether only a slip, as in 1O5, l05 or 1..5, keeps the text from being a number."""
     text = text.strip().lstrip("$-")

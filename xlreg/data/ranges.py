@@ -16,12 +16,13 @@ from xlreg.data.cells import (
     finite_bounds,
     rectangles,
 )
+from xlreg.data.dates import may_be_period_code
 from xlreg.data.fields import Field, conventions_for, default_name
 from xlreg.data.headings import heading_of_x, heading_row, is_label, is_numeric
 from xlreg.data.layout import Block, read_table, same_length
 from xlreg.data.roles import Roles, Selection
 from xlreg.data.row_ids import row_ids
-from xlreg.data.table import Table, may_be_period_code
+from xlreg.data.table import Table
 from xlreg.errors import XlregError
 from xlreg.settings import Settings
 

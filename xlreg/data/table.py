@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from xlreg.data.cells import Floats
+from xlreg.data.dates import may_be_period_code
 from xlreg.data.fields import Field
 from xlreg.data.row_ids import RowIds
 from xlreg.data.values import TypedColumn, read_levels, read_values
@@ -57,11 +58,6 @@ class Table:
         if not column.needs_witnesses:
             self._typed[field, reading] = column
         return column
-
-
-def may_be_period_code(number: float) -> bool:
-    """Whether it is of the size of 202401, which stands for January 2024."""
-    return 160_000 < number < 210_100
 
 
 def _periods(field: Field) -> TypedColumn | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
-from xlreg.data.headings import is_label, is_numeric
+from xlreg.data.headings import has_number, is_label, is_numeric
 from xlreg.data.numbers import number_readings
 from xlreg.errors import XlregError
 
@@ -127,7 +127,7 @@ def find_delimiter(text: str) -> str:
 
 def _is_spaced(text: str) -> bool:
     rows = list(islice(filter(any, reader(io.StringIO(text, newline=""), " ")), _SAMPLE_ROWS))
-    return 2 * sum(len(row) > 1 and any(map(is_numeric, row)) for row in rows) > len(rows)
+    return 2 * sum(len(row) > 1 and has_number(row) for row in rows) > len(rows)
 
 
 def find_dialect(rows: Sequence[Row], delimiter: str, file: str) -> Dialect:
@@ -199,10 +199,6 @@ def _has_row_names(heading: Row, body: Sequence[Row], delimiter: str) -> bool:
 
 def splits_thousands(cells: Sequence[str]) -> bool:
     return any(_THOUSANDS_SPLIT.fullmatch(",".join(pair)) for pair in pairwise(cells))
-
-
-def has_number(cells: Iterable[str]) -> bool:
-    return any(map(is_numeric, filter(None, cells)))
 
 
 def filled_length(row: Sequence[str]) -> int:

@@ -22,7 +22,7 @@ from xlreg.data.files.heading_rows import (
     numbered,
 )
 from xlreg.data.files.reading import read_grid, sheets_to_search
-from xlreg.data.headings import SEARCH_ROWS, is_numeric
+from xlreg.data.headings import ROWS_UNDER, SEARCH_ROWS, has_number
 from xlreg.data.layout import Block, Heading, read_table, same_length
 from xlreg.data.names import folded, suggestion
 from xlreg.data.ranges import selected_block
@@ -83,15 +83,17 @@ def whole_table(grid: Grid, settings: Settings) -> Table:
     row = grid.filled_rows[0] if row is None and settings.labels else row
     cells, names = ({}, {}) if row is None else (grid.row(row), grid.names(row))
     top = grid.filled_rows[0] if row is None else row
-    first_rows = [grid.row(below) for below in grid.filled_rows if below > top][:3]
-    places = sorted({*(cells or grid.row(top)), *(at for cells in first_rows for at in cells)})
-    lines = grid.whole(places)
+    places = set(cells or grid.row(top))
+    for below in [row for row in grid.filled_rows if row > top][:ROWS_UNDER]:
+        places.update(grid.row(below))
+    lines = grid.whole(sorted(places))
+    used = {at: lines[at] for at in sorted(places)}
     block = Block(
-        _from_row(top, [lines[at] for at in places]),
+        _from_row(top, list(used.values())),
         None if row is None else 0,
         has_y=False,
-        end_shown_by=len(places),
-        headings=_headings(cells, names, {at: lines[at] for at in places}, top),
+        end_shown_by=len(used),
+        headings=_headings(cells, names, used, top),
         notes=grid.notes,
     )
     return read_table(block, settings)
@@ -120,7 +122,7 @@ def _likely_headings(grid: Grid) -> list[str]:
 def _has_figures(grid: Grid) -> bool:
     """False for a cover or a sheet of notes."""
     rows = grid.filled_rows[:SEARCH_ROWS]
-    return sum(any(map(is_numeric, grid.row(row).values())) for row in rows) > 2
+    return sum(has_number(grid.row(row).values()) for row in rows) >= ROWS_UNDER
 
 
 def _by_heading(
@@ -225,7 +227,7 @@ def _row_that_names(grid: Grid, top: int, texts: Sequence[str]) -> int:
     def score(row: int) -> tuple[int, bool]:
         names = grid.names(row)
         found = sum(lead_column(text, names) is not None for text in texts)
-        return found, not any(map(is_numeric, grid.row(row).values()))
+        return found, not has_number(grid.row(row).values())
 
     return max([*rows, first], key=score)
 

@@ -4,17 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from xlreg import limits
 from xlreg.addresses import parse_range
 from xlreg.data.cells import as_text
 from xlreg.data.files.grid import Grid
-from xlreg.data.headings import SEARCH_ROWS, is_label, is_numeric
+from xlreg.data.headings import (
+    ROWS_UNDER,
+    SEARCH_ROWS,
+    has_number,
+    is_label,
+    is_numeric,
+    row_of_headings,
+)
 from xlreg.data.names import folded
-from xlreg.data.numbers import number_readings
 from xlreg.data.rows.labels import summary_word
-from xlreg.data.time.index import is_date
 
 # Folded headings, by their columns.
 Names = Mapping[int, str]
@@ -139,7 +144,7 @@ def _names(cells: dict[int, float | str]) -> Names:
 def _with_upper_headings(grid: Grid, row: int, wanted: Sequence[str]) -> dict[int, float | str]:
     """Where headings take several rows, some of those wanted may stand over an empty cell."""
     cells = grid.row(row)
-    if any(map(is_numeric, cells.values())) and row:
+    if row and has_number(cells.values()):
         return cells
     upper_rows = map(grid.row, range(row)[::-1][:_MOST_HEADING_ROWS])
     for upper in takewhile(lambda upper: len(upper) > 1, upper_rows):
@@ -159,42 +164,17 @@ def _heads_data(grid: Grid, names: Names, y: int, below: list[int]) -> bool:
         return False
     if any(names[y] in grid.names(row).values() for row in upper[:SEARCH_ROWS]):
         return False
-    labels = [
-        [c for at, c in grid.row(row).items() if at <= y and is_label(c)] for row in below[:3]
-    ]
     known = set(names.values())
-    is_other = [any(summary_word(c) or folded(as_text(c)) in known for c in row) for row in labels]
-    return sum(is_other) < 2 and names[y] not in grid.names(below[0]).values()
+
+    def is_statistic(row: int) -> bool:
+        """Whether it is labelled as a statistic or by a heading, as in a table of correlations."""
+        labels = [cell for at, cell in grid.row(row).items() if at <= y and is_label(cell)]
+        return any(summary_word(label) or folded(as_text(label)) in known for label in labels)
+
+    statistics = sum(map(is_statistic, below[:ROWS_UNDER]))
+    return statistics < 2 and names[y] not in grid.names(below[0]).values()
 
 
 def likely_heading_row(grid: Grid) -> int | None:
-    """The fullest of the rows of words above the first full row that has numbers."""
-    rows = {row: grid.row(row) for row in grid.filled_rows[: 2 * SEARCH_ROWS]}
-    counts = sorted(len(cells) for cells in rows.values() if any(map(is_numeric, cells.values())))
-    if not counts:
-        return max(rows, key=lambda row: len(rows[row]), default=None)
-    usual = counts[len(counts) // 2]
-    full = [row for row, cells in rows.items() if 2 * len(cells) > usual]
-    first = next(row for row in full if any(map(is_numeric, rows[row].values())))
-    under = [rows[row] for row in full if row > first][:3]
-    above = [row for row in full if row < first]
-    # A gap sets a title or a key apart from the headings.
-    block = [row for at, row in enumerate(above) if above[-1] - row == len(above) - 1 - at]
-    covered = {row: len(rows[row].keys() & rows[first].keys()) for row in block}
-    fullest = max(block, key=covered.__getitem__, default=None)
-    if fullest is not None and covered[fullest] == len(rows[first]):
-        return fullest
-    return first if _are_headings(rows[first], under) else fullest
-
-
-def _are_headings(cells: dict[int, float | str], under: list[dict[int, float | str]]) -> bool:
-    """Of a row that has numbers: a word stands over numbers, or they are dates or years."""
-    columns = ([row[at] for row in under if at in row] for at in cells if is_label(cells[at]))
-    if any(column and all(map(is_numeric, column)) for column in columns):
-        return True
-    dates = [at for at, cell in cells.items() if isinstance(cell, str) and is_date(cell)]
-    if len(dates) > max(2, len(cells) / 2):
-        return True
-    years = [number_readings(as_text(cell))[0] or 0 for cell in cells.values() if is_numeric(cell)]
-    steps = {later - year for year, later in pairwise(years)}
-    return len(steps) == 1 and 0 not in steps and all(1800 <= year <= 2100 for year in years)
+    """The sheet's row of headings, where no name has been asked for."""
+    return row_of_headings({row: grid.row(row) for row in grid.filled_rows[: 2 * SEARCH_ROWS]})

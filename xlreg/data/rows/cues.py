@@ -1,28 +1,22 @@
 """The first round of rules about rows: what shows without any arithmetic."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
-from xlreg.data.cells import Content, Floats, Indices, Mask, as_text
+from xlreg.data.cells import Content, Indices, Mask, as_text
 from xlreg.data.fields import FULL_SHARE, Field
-from xlreg.data.headings import distance_outside, is_label, is_year_or_date, looks_like_heading
+from xlreg.data.headings import ROWS_COMPARED, is_label, numbers_as_headings
 from xlreg.data.names import folded
-from xlreg.data.numbers import as_number
 from xlreg.data.rows.labels import Label, Strength
 from xlreg.data.rows.used import EMPTY, HEADING, UsedRows
 from xlreg.data.rules import STORES, Evidence, Finding, RowFinding, RuleTable
-from xlreg.data.table import Table
 from xlreg.data.time_words import PERIODS, kind_of_time
-from xlreg.data.values import TypedColumn
 from xlreg.phrases import quoted
 
 LABELLED = "{is|are} labelled {cell}"
-# A row is compared with so many others at most, which keeps a long table quick.
-_ROWS_COMPARED = 1_000
 # A column's kind is judged from so many of its cells, of which this share must agree.
 _SAMPLE, _MOSTLY = 12, 0.6
 _DIGITS = str.maketrans("123456789", "111111111")
@@ -64,7 +58,7 @@ def _titles(rows: UsedRows) -> Iterator[Finding]:
         alone = alone[~full[field][alone]]
     if not len(alone):
         return
-    labels = map(first.value, np.flatnonzero(has_value)[:_ROWS_COMPARED].tolist())
+    labels = map(first.value, np.flatnonzero(has_value)[:ROWS_COMPARED].tolist())
     usual = {_shape(label) for label in labels if label is not None}
 
     def is_title(cell: Content) -> bool:
@@ -114,7 +108,7 @@ def _numbers_as_headings(rows: UsedRows) -> Iterator[Finding]:
     if row > 3 or not rows.has_y[row] or table.starts_with_data:
         return
     numeric = [column for column in rows.columns if column.levels is None]
-    if kind := _kind_of_headings(table, numeric, row):
+    if kind := numbers_as_headings(table, numeric, row):
         text = "{looks|look} like headings: {cell}, unlike the values below"
         yield rows.finding(row, Evidence.PLACE, text, kind)
 
@@ -216,49 +210,6 @@ def _shape(label: float | str) -> str:
     return re.sub(r"\d+", "0", folded(as_text(label)))
 
 
-def _kind_of_headings(table: Table, columns: Sequence[TypedColumn], row: int) -> str:
-    """What the first row looks like, if it is years, dates or the numbers of the columns."""
-    firsts = {each: value for each in columns if (value := each.values.item(row)) == value}
-    if not firsts or any(value % 1 for value in firsts.values()) or row + 3 >= len(table):
-        return ""
-    below = [(value, each.values[row + 1 : row + _ROWS_COMPARED]) for each, value in firsts.items()]
-    if all(map(is_year_or_date, firsts.values())):
-        # A column of years starts with one, so only the other columns can tell.
-        plain = [(value, others) for value, others in below if not _runs_on(value, others)]
-        is_unlike = any(looks_like_heading(*each) for each in plain) and len(plain) >= min(
-            2, len(below)
-        )
-        if is_unlike or (_are_years(table, row) and not _are_years(table, row + 1) and plain):
-            return "years" if max(firsts.values()) <= 2100 else "dates"
-    elif all(0 < abs(value) < 100 for value in firsts.values()):
-        # Numbers in brackets are read as negative.
-        numbers = [abs(number) for number in _numbers_in(table, row)]
-        if len(numbers) > 1 and numbers[0] < 4 and all(b - a == 1 for a, b in pairwise(numbers)):
-            apart = [distance_outside(*each) for each in below]
-            if min(apart) > 1 or (len(numbers) > 2 and max(apart) > 0.5):
-                return "the numbers of the columns"
-    return ""
-
-
-def _numbers_in(table: Table, row: int) -> list[float]:
-    cells = {field.cells.origin.line: field.value(row) for field in table.in_sheet_order}
-    return [number for number in map(as_number, cells.values()) if number is not None]
-
-
-def _are_years(table: Table, row: int) -> bool:
-    """Every number of the row, and close together."""
-    years = _numbers_in(table, row)
-    are_years = len(years) > 1 and all(is_year_or_date(each) and each <= 2100 for each in years)
-    return are_years and max(years) - min(years) <= 5 * (len(years) - 1)
-
-
-def _runs_on(first: float, below: Floats) -> bool:
-    """Whether the years or dates below go on from the first."""
-    known = below[~np.isnan(below)][:_SAMPLE].tolist()
-    step = 10 if first <= 2100 else 366
-    return bool(known) and abs(known[0] - first) <= step and all(map(is_year_or_date, known))
-
-
 def _usual_period(field: Field, size: int) -> str:
     """The one of PERIODS that most of a sample of the column is, or ""."""
     sample = [field.value(row) for row in range(0, size, size // _SAMPLE + 1)]
@@ -276,10 +227,11 @@ def _usual_period(field: Field, size: int) -> str:
 
 
 def _unlike(field: Field, usual: str, size: int) -> dict[int, str]:
-    wrong, odd = {"word", "span", "clock", "year", "quarter"} - {usual}, {}
+    """The rows, near either end of the column, that hold another kind of time than the usual."""
+    wrong, odd = {"word", "span", "time of day", "year", "quarter"} - {usual}, {}
     # Texts that differ only in their digits are of one kind.
     kind_of_shape: dict[str, str] = {}
-    for row in dict.fromkeys([*range(size)[:_ROWS_COMPARED], *range(size)[-_ROWS_COMPARED:]]):
+    for row in dict.fromkeys([*range(size)[:ROWS_COMPARED], *range(size)[-ROWS_COMPARED:]]):
         if (cell := field.value(row)) is None or _is_date_value(field, cell):
             continue
         text = as_text(cell)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlreg.data.cells import Floats, Indices, Mask
+from xlreg.data.dates import DAY_SECONDS
 from xlreg.data.time.units import (
     DAY_NAMES,
-    DAY_SECONDS,
     DAYS,
     MONTHS,
     NUMBERS,

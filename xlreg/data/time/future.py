@@ -3,11 +3,12 @@
 import numpy as np
 
 from xlreg.data.cells import Content, Floats
+from xlreg.data.dates import DAY_SECONDS
 from xlreg.data.fields import Field
 from xlreg.data.time.index import numbers_of
 from xlreg.data.time.labels import MOST_LABELS, PERIOD_READERS, read_labels, texts_of
 from xlreg.data.time.timeline import Timeline
-from xlreg.data.time.units import DAY_SECONDS, DAYS, MONTHS, month_counts, month_starts
+from xlreg.data.time.units import DAYS, MONTHS, month_counts, month_starts
 
 
 def time_cells(timeline: Timeline, field: Field, periods: Floats) -> list[Content]:

@@ -8,9 +8,20 @@ from enum import IntEnum
 import numpy as np
 
 from xlreg.data.cells import Floats, as_text
-from xlreg.data.dates import date_readings
+from xlreg.data.dates import (
+    DAY_SECONDS,
+    FIRST_EXCEL_YEAR,
+    FIRST_SERIAL,
+    FIRST_YEAR,
+    LAST_RECENT_YEAR,
+    LAST_SERIAL,
+    LAST_YEAR,
+    LATEST_SERIES_END,
+    date_readings,
+    year_pattern,
+)
 from xlreg.data.fields import Field
-from xlreg.data.numbers import number_readings
+from xlreg.data.numbers import is_date, number_readings
 from xlreg.data.rules import decide
 from xlreg.data.time.calendars import Calendar, ListedCalendar, calendar_of, counts_in
 from xlreg.data.time.labels import (
@@ -22,11 +33,7 @@ from xlreg.data.time.labels import (
     texts_of,
 )
 from xlreg.data.time.units import (
-    DAY_SECONDS,
     DAYS,
-    FIRST_YEAR,
-    LAST_YEAR,
-    LATEST_YEAR,
     MONTHS,
     NUMBERS,
     QUARTERS,
@@ -43,13 +50,12 @@ from xlreg.data.value_rules import SPELLING
 from xlreg.data.values import TypedColumn, read_values
 from xlreg.errors import ERROR_NUMBERS
 
-# The serial numbers of 1927 and of 2060. Smaller numbers are too common to be taken for dates.
-_SERIALS = 10_000, 58_440
-# Those of 1990 and of 2035.
+# Days that run on by 1 are told from order numbers only if they start from 1990 to 2035.
 _RECENT_DAYS = 32_874, 49_674
 _FEWEST_COUNTED = 5
 _MOSTLY = 0.6
 _YEAR_STEPS = (1, 2, 3, 4, 5, 10)
+_YEAR_DAYS = 365.25
 
 
 class Certainty(IntEnum):
@@ -60,8 +66,9 @@ class Certainty(IntEnum):
 
 
 def may_be_times(numbers: Floats) -> bool:
+    """Whether the numbers count, or are of a size from that of a year to that of 20240131."""
     known = numbers[~np.isnan(numbers)]
-    is_large = len(known) and known.min() >= FIRST_YEAR and known.max() < 21_010_000
+    is_large = len(known) and known.min() >= FIRST_YEAR and known.max() < (LAST_YEAR + 1) * 10_000
     return bool(is_large) or (mostly_counts(np.diff(known)) and not (known % 1).any())
 
 
@@ -71,7 +78,7 @@ def mostly_counts(steps: Floats, fewest: int = _FEWEST_COUNTED - 1) -> bool:
 
 
 def are_recent(years: Floats) -> bool:
-    return bool(np.nanmin(years) >= 1900 and np.nanmax(years) <= 2050)
+    return bool(np.nanmin(years) >= FIRST_EXCEL_YEAR and np.nanmax(years) <= LAST_RECENT_YEAR)
 
 
 def is_serial_number(times: Times, certainty: Certainty) -> bool:
@@ -88,7 +95,7 @@ def as_times(numbers: Floats, likely: Unit | None = None) -> Times:
         coded.unit == likely or (likely is None and _is_sure_code(coded, known))
     ):
         return coded
-    if _SERIALS[0] <= known.min() and known.max() <= _SERIALS[1]:
+    if known.min() >= FIRST_SERIAL and known.max() <= LAST_SERIAL:
         return Times(DAYS, numbers)
     years, days = np.divmod(numbers, 100)
     months = coded_periods(years) if are_years(known // 10_000) and not (known % 1).any() else None
@@ -190,7 +197,9 @@ def are_years(numbers: Floats) -> bool:
 # Most columns are ruled out by this many cells, whatever their length.
 SAMPLE = 24
 # A year that is marked as actual, estimated or provisional, or has a footnote.
-_MARKED_YEAR = re.compile(r"(?i)((?:19|20)\d\d) ?(?:[aefpr]|est\.?|\*+|\([^()]*\)|\[[^][]*\])")
+_MARKED_YEAR = re.compile(
+    rf"(?i)({year_pattern(FIRST_EXCEL_YEAR)}) ?(?:[aefpr]|est\.?|\*+|\([^()]*\)|\[[^][]*\])"
+)
 _ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 
 
@@ -264,13 +273,9 @@ def _dates(field: Field) -> Floats:
     days = true_days(column.values)
     if field.cells.is_dated or has_full_years(texts):
         return days
-    return in_one_century(days, 36_525, (LATEST_YEAR - 1900) * 365.25)
-
-
-def is_date(text: str) -> bool:
-    """A time of day alone is no date."""
-    readings = date_readings(text) if number_readings(text) == (None, None) else ()
-    return any((serial or 0) // 1 for serial in readings)
+    return in_one_century(
+        days, 100 * _YEAR_DAYS, (LATEST_SERIES_END - FIRST_EXCEL_YEAR) * _YEAR_DAYS
+    )
 
 
 def times_of_day(field: Field) -> tuple[Floats, Certainty]:

@@ -7,7 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from xlreg.data.cells import Floats, as_text
-from xlreg.data.dates import date_readings, doubtful_month, serial_days
+from xlreg.data.dates import (
+    FIRST_YEAR,
+    LATEST_SERIES_END,
+    PERIOD_PIVOT,
+    date_readings,
+    doubtful_month,
+    full_year,
+    serial_days,
+    year_pattern,
+)
 from xlreg.data.fields import Field
 from xlreg.data.numbers import is_missing_mark
 from xlreg.data.time.units import (
@@ -15,9 +24,9 @@ from xlreg.data.time.units import (
     DAYS,
     FISCAL_YEARS,
     HALVES,
-    LATEST_YEAR,
     MONTHS,
     QUARTERS,
+    SHORTEST_MONTH,
     SPLIT_YEARS,
     WEEKDAYS,
     Times,
@@ -29,7 +38,9 @@ from xlreg.data.time.units import (
 
 Reader = Callable[[str], float | None]
 
-_YEAR = r"(?:[fc]y ?|')?(?P<year>[12]\d{3}|\d\d)"
+# Beside Q1 or W05, little else has four digits, so any year will do.
+_ANY_YEAR = r"[12]\d{3}"
+_YEAR = rf"(?:[fc]y ?|')?(?P<year>{_ANY_YEAR}|\d\d)"
 _GAP = r"[-_/:., ]{0,3}"
 _QUARTER = r"(?:q|qtr\.?|quarter)"
 _PARTS = {
@@ -38,7 +49,7 @@ _PARTS = {
     MONTHS: r"m(?P<part>0?[1-9]|1[0-2])",
 }
 _MONTH_AND_YEAR = re.compile(r"[a-z]{3,9}\.?,?[-/ ](?:\d\d|\d{4})")
-_LONG_YEAR, _MONTH = r"(?P<year>1[6-9]\d\d|20\d\d)", r"(?P<month>0?[1-9]|1[0-2])"
+_LONG_YEAR, _MONTH = rf"(?P<year>{year_pattern(FIRST_YEAR)})", r"(?P<month>0?[1-9]|1[0-2])"
 _MONTH_LAST = re.compile(rf"{_LONG_YEAR}[-/:_ ]{_MONTH}")
 _MONTH_FIRST = re.compile(rf"{_MONTH}[-/_ ]{_LONG_YEAR}")
 _ORDINALS = {"1st": 0, "2nd": 1, "3rd": 2, "4th": 3, "i": 0, "ii": 1, "iii": 2, "iv": 3}
@@ -46,10 +57,6 @@ _SEASONS = Unit("quarter", "{year} {part}", ("Winter", "Spring", "Summer", "Fall
 # A college's year has two terms or three, and no gap for a winter.
 SEMESTERS = Unit("semester", "{year} {part}", ("Spring", "Fall"))
 TERMS = Unit("term", "{year} {part}", ("Spring", "Summer", "Fall"))
-
-
-def _full_year(digits: str) -> int:
-    return int(digits) + (0 if len(digits) == 4 else 2000 if int(digits) < 50 else 1900)
 
 
 def _part_in(match: re.Match[str]) -> int:
@@ -63,7 +70,7 @@ def _with_year(unit: Unit) -> Reader:
         # M10 and S120 are more often the codes of products.
         if not match or (unit != QUARTERS and len(match["year"]) < 4 and "h" not in text):
             return None
-        return _full_year(match["year"]) * unit.per_year + _part_in(match)
+        return full_year(match["year"], PERIOD_PIVOT) * unit.per_year + _part_in(match)
 
     return read
 
@@ -85,10 +92,11 @@ def name_first(text: str) -> str:
 
 def _bare_quarter(text: str) -> float | None:
     """2024 III, or 2024:3."""
-    match = re.fullmatch(r"([12]\d{3})[-:/_. ]{1,2}(iv|i{1,3}|[1-4])", text)
-    return match and int(match[1]) * 4 + (
-        int(match[2]) - 1 if match[2].isdigit() else _ORDINALS[match[2]]
-    )
+    match = re.fullmatch(rf"({_ANY_YEAR})[-:/_. ]{{1,2}}(iv|i{{1,3}}|[1-4])", text)
+    if not match:
+        return None
+    year, quarter = match.groups()
+    return int(year) * 4 + (int(quarter) - 1 if quarter.isdigit() else _ORDINALS[quarter])
 
 
 def _season(unit: Unit) -> Reader:
@@ -101,29 +109,26 @@ def _term(unit: Unit) -> Reader:
 
     def read(text: str) -> float | None:
         match = re.fullmatch(rf"([a-z]+){_GAP}{_YEAR}", name_first(text))
-        place = _season(unit)(match[1]) if match else None
-        return (
-            _full_year(match["year"]) * unit.per_year + place
-            if match and place is not None
-            else None
-        )
+        if not match or (place := _season(unit)(match[1])) is None:
+            return None
+        return full_year(match["year"], PERIOD_PIVOT) * unit.per_year + place
 
     return read
 
 
 def _fiscal_year(text: str) -> float | None:
     match = re.fullmatch(r"fy[-' ]{0,2}(\d\d|\d{4})|(\d{4}) ?fy", text)
-    return _full_year(match[1] or match[2]) if match else None
+    return full_year(match[1] or match[2], PERIOD_PIVOT) if match else None
 
 
 def _split_year(text: str) -> float | None:
-    match = re.fullmatch(r"(?:fy ?)?([12]\d{3}) ?[-–/] ?(?:[12]\d)?(\d\d)", text)
+    match = re.fullmatch(rf"(?:fy ?)?({_ANY_YEAR}) ?[-–/] ?(?:[12]\d)?(\d\d)", text)
     return int(match[1]) if match and (int(match[1]) + 1) % 100 == int(match[2]) else None
 
 
 def _week(text: str) -> float | None:
     """The Monday of a week such as 2024-W05."""
-    match = re.fullmatch(r"([12]\d{3})[- ]?w(\d\d?)", text)
+    match = re.fullmatch(rf"({_ANY_YEAR})[- ]?w(\d\d?)", text)
     try:
         return match and serial_days(dt.date.fromisocalendar(int(match[1]), int(match[2]), 1))
     except ValueError:
@@ -170,6 +175,8 @@ PART_READERS: Sequence[tuple[Unit, Reader]] = (
 
 # A column holds labels if this share of its different texts are labels.
 MOST_LABELS = 0.6
+# A reader that knows none of so many first texts is not tried on the rest.
+_TEXTS_TRIED = 3
 _NUMBERED = re.compile(r"(period|year|yr|quarter|month|week|wk|w|day|hour|t)[-. ]*(\d{1,6})")
 
 
@@ -190,35 +197,39 @@ def texts_of(field: Field) -> list[str | None]:
 def read_labels(
     texts: Sequence[str | None], readers: Sequence[tuple[Unit, Reader]], share: float = 1.0
 ) -> Times | None:
-    """By the first reader that knows the most of the different texts, and at least `share`."""
+    """The texts as times, by the first reader that knows the most, and at least `share` of them."""
     distinct = [text for text in dict.fromkeys(texts) if text]
-    best: tuple[int, Unit, dict[str | None, float | None]] | None = None
+    readings: list[tuple[Unit, dict[str | None, float]]] = []
     for unit, read in readers:
-        if all(read(spelling(text)) is None for text in distinct[:3]):
+        if all(read(spelling(text)) is None for text in distinct[:_TEXTS_TRIED]):
             continue
-        counts: dict[str | None, float | None] = {t: read(spelling(t)) for t in distinct}
         if unit in (SEMESTERS, TERMS) and any("winter" in spelling(text) for text in distinct):
             continue
-        known = sum(count is not None for count in counts.values())
-        if known >= share * len(distinct) and (best is None or known > best[0]):
-            best = known, unit, counts
-    if best is None or (best[1] == MONTHS and _may_be_days(distinct, best[2])):
+        known: dict[str | None, float] = {
+            text: count for text in distinct if (count := read(spelling(text))) is not None
+        }
+        if len(known) >= share * len(distinct):
+            readings.append((unit, known))
+    if not readings:
         return None
-    unit, read_counts = best[1], np.array([best[2].get(text) for text in texts], np.float64)
+    unit, known = max(readings, key=lambda reading: len(reading[1]))
+    if unit == MONTHS and _may_be_days(distinct, known):
+        return None
+    counts = np.array([known.get(text) for text in texts], np.float64)
     if unit != DAYS and not has_full_years(distinct):
-        read_counts = in_one_century(read_counts, 100 * unit.per_year, LATEST_YEAR * unit.per_year)
-    return Times(unit, read_counts)
+        counts = in_one_century(counts, 100 * unit.per_year, LATEST_SERIES_END * unit.per_year)
+    return Times(unit, counts)
 
 
 def has_full_years(texts: Sequence[str | None]) -> bool:
     return any(re.search(r"\d{4}", text) for text in texts if text)
 
 
-def _may_be_days(texts: Sequence[str], months: Mapping[str | None, float | None]) -> bool:
+def _may_be_days(texts: Sequence[str], months: Mapping[str | None, float]) -> bool:
     """Mar-10 may be a day. Months out of order are told from days by how few years they span."""
-    in_order = sorted(texts, key=lambda text: months[text] or 0)
-    texts, in_order = ([name_first(text) for text in each] for each in (texts, in_order))
-    spans_month = len({text[-2:] for text in texts}) >= 28
+    in_order = [name_first(text) for text in sorted(texts, key=lambda text: months.get(text, 0))]
+    texts = [name_first(text) for text in texts]
+    spans_month = len({text[-2:] for text in texts}) >= SHORTEST_MONTH
     return len(texts) > 2 and bool(doubtful_month(texts if spans_month else in_order))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from xlreg.data.cells import Floats, Indices, Mask, as_text
 from xlreg.data.dataset import Dataset
+from xlreg.data.dates import DAY_SECONDS, FIRST_YEAR
 from xlreg.data.fields import Field
 from xlreg.data.roles import ROWS, time_setting
 from xlreg.data.rules import MOST_ANSWERS, Doubt, Finding, Refusal, RuleTable
@@ -23,7 +24,7 @@ from xlreg.data.time.index import (
 )
 from xlreg.data.time.labels import numbered_periods, texts_of
 from xlreg.data.time.search import read_part, repeats, row_periods, steps_within, sure_indexes
-from xlreg.data.time.units import DAY_SECONDS, DAYS, FIRST_YEAR, YEARS
+from xlreg.data.time.units import DAYS, YEARS
 from xlreg.data.value_rules import read_column
 from xlreg.errors import Answer, XlregError
 from xlreg.phrases import listed, quoted

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from xlreg.data.cells import Floats, Indices, as_text
+from xlreg.data.dates import FIRST_YEAR, may_be_period_code
 from xlreg.data.fields import Field
-from xlreg.data.table import may_be_period_code
+from xlreg.data.numbers import is_date
 from xlreg.data.time.calendars import Calendar, ListedCalendar, RegularCalendar, counts_in
 from xlreg.data.time.index import (
     are_years,
     as_times,
     dates_of,
-    is_date,
     mondays_of,
     numbers_of,
     times_of_day,
@@ -28,7 +28,6 @@ from xlreg.data.time.labels import (
 )
 from xlreg.data.time.units import (
     DAYS,
-    FIRST_YEAR,
     HALVES,
     MONTHS,
     NUMBERS,
@@ -44,7 +43,9 @@ from xlreg.errors import XlregError
 from xlreg.phrases import listed, quoted
 
 # Excel's last day, 31 December 9999.
-_LAST_SERIAL = 2_958_465
+_LAST_EXCEL_DAY = 2_958_465
+# A forecast may be for a year far beyond any data. A larger number is a date or a code.
+_LAST_FORECAST_YEAR = 2999
 # From groups and periods to the row of each, or to -1 where there is none.
 RowFinder = Callable[[Indices, Floats], Indices]
 
@@ -166,6 +167,7 @@ def period_values(column: TypedColumn, new: Field) -> Floats:
     """New values for a column of periods, typed as labels or as the periods' numbers."""
     assert column.calendar
     values = numbers_of(new).copy()
+    # A number below any year is a period's own number.
     labels = np.flatnonzero(~(values < FIRST_YEAR))
     if len(labels):
         given, last = {column.field: new.take(labels)}, float(np.nanmax(column.values))
@@ -178,7 +180,7 @@ def date_values(typed: TypedColumn, fitted: Floats) -> Floats:
     days = typed.values.copy()
     for case, number in enumerate(days.tolist()):
         is_period = are_years(days[case : case + 1]) or may_be_period_code(number)
-        is_day = 0 <= number <= _LAST_SERIAL and not is_period
+        is_day = 0 <= number <= _LAST_EXCEL_DAY and not is_period
         if is_day or np.isnan(number) or fitted.min() <= number <= fitted.max():
             continue
         times = as_times(days[case : case + 1])
@@ -236,7 +238,7 @@ def _whole_times(unit: Unit, known: Field, new: Field) -> Floats | None:
     if unit == NUMBERS and (numbered := numbered_periods(texts)) is not None:
         numbers = np.where(np.isnan(numbered), numbers, numbered)
     has_numbers = not np.isnan(numbers).all()
-    is_year = unit.word == "year" and has_numbers and np.nanmax(numbers) < 3000
+    is_year = unit.word == "year" and has_numbers and np.nanmax(numbers) < _LAST_FORECAST_YEAR + 1
     if unit == NUMBERS or is_year:
         return numbers
     times = read_labels(texts, [each for each in PERIOD_READERS if _is_within(each[0], unit)])

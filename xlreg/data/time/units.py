@@ -6,16 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlreg.data.cells import Floats, as_text
+from xlreg.data.dates import DAY_SECONDS, MONTH_NAMES
 
-MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-DAY_SECONDS = 86400
+SHORTEST_MONTH = 28
 # Excel's serial number of 1 January 1970, from which numpy counts.
 UNIX_DAY = 25569
-# Whole numbers in this range may be years. A typed number below it is a period's own number.
-FIRST_YEAR, LAST_YEAR = 1600, 2100
-# A series in two-digit years that would end after this is of the century before.
-LATEST_YEAR = 2040
 
 
 @dataclass(frozen=True)
