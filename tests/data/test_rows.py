@@ -122,7 +122,7 @@ def test_chance_does_not_make_totals(kind):
         kind
     ]
     checks = [udfs.REG_CHECK(*random.integers(low, high, (2, 10)).tolist()) for _ in range(300)]
-    assert [each for each in checks if "exclude" in each or "Left out" in each] == []
+    assert [check for check in checks if "exclude" in check or "Left out" in check] == []
 
 
 def test_a_total_is_found_below_a_long_table():
@@ -185,7 +185,7 @@ def test_a_report_opens_with_what_was_read():
         "Left out row 10: no value of Sales.",
         "Left out row 11: a total or other statistic of the data.",
     } <= set(flags)
-    assert not any("alone" in each for each in flags)
+    assert not any("alone" in flag for flag in flags)
 
 
 @pytest.mark.parametrize(("ads", "sales"), [(190, 700), (19, 900)])

@@ -51,10 +51,10 @@ def test_a_skipped_period_is_a_gap_whichever_way_the_rows_run(columns):
 def test_times_in_two_columns_carry_on_and_may_be_typed():
     weeks = timeline_of({"A": [2020] * 3 + [2021] * 2, "B": [51, 52, 53, 1, 2]})
     assert typed(weeks, A=[2021], B=[4]) == [7]
-    assert [time_cells(weeks, each, weeks.periods + 1)[2] for each in weeks.fields] == [2021, 1]
+    assert [time_cells(weeks, field, weeks.periods + 1)[2] for field in weeks.fields] == [2021, 1]
     hours = timeline_of({"A": ["2024-03-01"] * 24 + ["2024-03-02"] * 24, "B": [*range(24)] * 2})
     assert typed(hours, A=["2024-03-03"], B=[5]) == [54]
-    assert [time_cells(hours, each, hours.periods + 48)[1] for each in hours.fields] == [45354, 1]
+    assert [time_cells(hours, field, hours.periods + 48)[1] for field in hours.fields] == [45354, 1]
 
 
 @pytest.mark.parametrize("counts", [[1, 2, 3, 5, 6, 7], [3, 8, 1, 5, 2, 7, 4, 6]])

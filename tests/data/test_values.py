@@ -77,7 +77,7 @@ def test_levels_that_start_with_a_digit_stay_levels(levels):
     ],
 )
 def test_each_answer_gives_its_own_reading(cells, outcomes):
-    assert sorted(read(cells, each) for each in answers(cells)) == sorted(outcomes)
+    assert sorted(read(cells, answer) for answer in answers(cells)) == sorted(outcomes)
 
 
 def test_a_code_in_one_column_may_be_a_value_in_another():

@@ -45,7 +45,10 @@ class Dataset:
 
 
 def read_dataset(roles: Roles, uses: Iterable[Use], strict: bool = False) -> Dataset:
-    """Y's use comes first. `strict` is for cell functions, which have no room for a note."""
+    """Types the columns that are used, with Y first, and applies the rules about values and rows.
+
+    `strict` is for cell functions, which have no room for a note.
+    """
     table, uses = roles.table, list(dict.fromkeys(uses))
     witnesses = [field for field, _ in uses]
     columns = [table.column(field, reading, witnesses) for field, reading in uses]
@@ -57,7 +60,7 @@ def read_dataset(roles: Roles, uses: Iterable[Use], strict: bool = False) -> Dat
     observations = np.arange(size)
     left_out = excluded = np.flatnonzero(table.rows.excluded)
     if rows.removed or len(excluded):
-        gone = np.concatenate([excluded[:0], *rows.removed.values()])
+        gone = np.concatenate([np.arange(0), *rows.removed.values()])
         observations, left_out = np.delete(observations, gone), np.union1d(excluded, gone)
         excluded = np.intersect1d(excluded, observations)
         columns = [_without(column, gone, left_out) for column in columns]
@@ -78,7 +81,7 @@ def read_dataset(roles: Roles, uses: Iterable[Use], strict: bool = False) -> Dat
 
 
 def _used_size(columns: Sequence[TypedColumn]) -> int:
-    """Other columns of the table may run on below the used ones."""
+    """The number of rows down to the last that is used. Other columns may run on below it."""
     if not np.isnan(columns[0].values[-1]):
         return len(columns[0].values)
     rows = np.flatnonzero(np.logical_or.reduce([column.field.filled() for column in columns]))

@@ -64,6 +64,8 @@ _WITH_MONTH_NAME = (
     re.compile(rf"{_MONTH_PART},?[-/ ]{_YEAR_PART}"),
     re.compile(rf"(?P<year>\d{{4}})[-/ ]{_MONTH_PART}(?:[-/ ]{_DAY_PART})?"),
 )
+# So many of a column's texts are enough to show that all are years such as 2005-06.
+_TEXTS_TRIED = 100
 
 
 def full_year(digits: str, pivot: int) -> int:
@@ -97,7 +99,8 @@ def serial_days(moment: dt.date | dt.time | dt.timedelta) -> float:
         return (dt.datetime.combine(dt.date.min, moment, None) - dt.datetime.min) / _DAY
     days = moment.toordinal() - dt.date(1899, 12, 30).toordinal()
     # Excel counts a 29 February 1900 that never was, so the days before it are one lower.
-    days -= 1 < days < 61
+    if 1 < days < 61:
+        days -= 1
     return days + (serial_days(moment.time()) if isinstance(moment, dt.datetime) else 0.0)
 
 
@@ -105,37 +108,51 @@ def date_readings(text: str) -> tuple[float | None, float | None]:
     """The text's serial number if the month comes first, and if the day does."""
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
     fraction = 0.0
-    if clock := _TIME.search(text):
-        hour = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
-        fraction = (hour * 3600 + int(clock[2]) * 60 + float(clock[3] or 0)) / 86400
-        if not (text := text[: clock.start()]):
+    if time := _TIME.search(text):
+        fraction, text = _day_fraction(time), text[: time.start()]
+        if not text:
             return fraction, fraction
     if match := _YEAR_LAST.fullmatch(text):
         day_first = _serial(match[4], match[3], match[1], fraction)
         # No locale writes the month first with points between the parts.
         month_first = _serial(match[4], match[1], match[3], fraction)
         return day_first if match[2] == "." else month_first, day_first
-    serial = None
     if match := _YEAR_FIRST.fullmatch(text):
         serial = _serial(match[1], match[3], match[4], fraction)
-    for pattern in () if match else (*_MONTH_ONLY, *_WITH_MONTH_NAME):
+        return serial, serial
+    for pattern in (*_MONTH_ONLY, *_WITH_MONTH_NAME):
         if match := pattern.fullmatch(text):
             day = match.groupdict().get("day") or "1"
             serial = _serial(match["year"], match["month"], day, fraction)
-            break
-    return serial, serial
+            return serial, serial
+    return None, None
+
+
+def _day_fraction(time: re.Match[str]) -> float:
+    hours, minutes, seconds, half = time.groups()
+    hour = int(hours)
+    if half:
+        hour = hour % 12 + (12 if half == "pm" else 0)
+    return (hour * 3600 + int(minutes) * 60 + float(seconds or 0)) / DAY_SECONDS
 
 
 def doubtful_month(texts: Sequence[str]) -> str | None:
-    """A text of a column that may be days, as Mar 10 and Mar 11 are, or years such as 2005-06."""
-    years = [re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", text.strip()) for text in texts[:100]]
-    if len(texts) > 1 and all(each and int(each[1]) + 1 == int(each[2]) for each in years):
+    """A column's first text, if its months may be days, as Mar 10 may, or years, as 2005-06 may."""
+    if len(texts) > 1 and all(map(_is_split_year, texts[:_TEXTS_TRIED])):
         return texts[0]
-    short = [re.fullmatch(r"(?i)[a-z]+\.?[-/ ]([0-2]\d|3[01])", text.strip()) for text in texts]
-    numbers = [each[1] for each in short if each]
+    numbers = []
+    for text in texts:
+        if not (match := re.fullmatch(r"(?i)[a-z]+\.?[-/ ]([0-2]\d|3[01])", text.strip())):
+            return None
+        numbers.append(match[1])
     # In Jan-24, Feb-24 and Mar-24 the number mostly stays while the month changes.
-    stays = sum(this == next_ for this, next_ in pairwise(numbers))
-    return texts[0] if all(short) and stays < (len(numbers) - 1) / 2 else None
+    stays = sum(number == following for number, following in pairwise(numbers))
+    return texts[0] if stays < (len(numbers) - 1) / 2 else None
+
+
+def _is_split_year(text: str) -> bool:
+    match = re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", text.strip())
+    return match is not None and int(match[1]) + 1 == int(match[2])
 
 
 def _serial(year: str, month: str, day: str, fraction: float) -> float | None:

@@ -118,8 +118,10 @@ class Field:
     @property
     def letter(self) -> str | None:
         """Its column's letter, in lower case, when it runs down a sheet."""
-        at = self.cells.origin
-        return None if at.across or at.sheet is None else column_letters(at.column).lower()
+        origin = self.cells.origin
+        if origin.across or origin.sheet is None:
+            return None
+        return column_letters(origin.column).lower()
 
     def has_cells_of(self, other: "Field") -> bool:
         return self.cells.has_cells_of(other.cells)

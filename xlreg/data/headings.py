@@ -215,7 +215,8 @@ def _number_the_columns(numbers: Sequence[float], tops: Sequence[tuple[float, Fl
     """Whether a row's numbers count up from 3 or less, and are unlike the values below them."""
     # Numbers in brackets are read as negative.
     numbers = [abs(number) for number in numbers]
-    if len(numbers) < 2 or numbers[0] >= 4 or any(b - a != 1 for a, b in pairwise(numbers)):
+    counts_up = all(following - number == 1 for number, following in pairwise(numbers))
+    if len(numbers) < 2 or numbers[0] >= 4 or not counts_up:
         return False
     distances = [_distance_outside(first, below) for first, below in tops]
     return min(distances) > 1 or (len(numbers) > 2 and max(distances) > _UNLIKE)

@@ -16,6 +16,7 @@ from xlreg.data.cells import CellColumn, Content, Indices, as_text, finite_bound
 from xlreg.data.fields import Field, conventions_for, default_name
 from xlreg.data.headings import (
     SEARCH_ROWS,
+    has_number,
     has_numbers_below,
     is_label,
     is_numeric,
@@ -96,7 +97,7 @@ LAYOUT = RuleTable[Draft]()
 
 
 def read_table(block: Block, settings: Settings) -> Table:
-    """Its fields are the block's named columns, and then the others that have cells beside them."""
+    """The block as a Table, with its named columns first and then those that stand beside them."""
     lead = block.columns[0]
     limits.check_size(len(lead), len(block.columns), "The data")
     places = _filled_rows(block)
@@ -187,8 +188,9 @@ def _numbers_as_labels(draft: Draft) -> Iterator[Finding]:
 
 @LAYOUT.rule("layout.footnote", fires=f"{STORES}|,Source: Census,", quiet=f"{STORES}|G,18,")
 def _footnotes(draft: Draft) -> Iterator[Finding]:
-    ends = [gap for gap, _, repeated in draft.breaks if repeated is None]
-    for end in [*np.searchsorted(draft.places, ends).tolist()] or [len(draft.places)]:
+    gaps = [found.gap for found in draft.breaks if found.repeated is None]
+    ends = np.searchsorted(draft.places, gaps).tolist() if gaps else [len(draft.places)]
+    for end in ends:
         start = end
         while start and _is_footnote(draft.block.columns, int(draft.places[start - 1])):
             start -= 1
@@ -225,14 +227,16 @@ def _same_headings(draft: Draft) -> Iterator[Finding]:
 
     To keep one of those rows is to say that the table goes on. The rest then meet the usual rules.
     """
-    ids, stops = draft.ids, [*(gap for gap, _, _ in draft.breaks), len(draft.block.columns[0])]
-    for (_, word_rows, repeated), stop in zip(draft.breaks, stops[1:], strict=True):
+    ids, gaps = draft.ids, [found.gap for found in draft.breaks]
+    stops = [*gaps, len(draft.block.columns[0])][1:]
+    for (_, word_rows, repeated), stop in zip(draft.breaks, stops, strict=True):
         if repeated is None:
             continue
         titles = np.searchsorted(draft.places, [row for row in word_rows if row != repeated])
         yield RowFinding("", titles, Evidence.NO_VALUES)
         rows = draft.between(word_rows[-1] + 1, stop)
-        if not len(undecided := rows[~ids.excluded[rows]]):
+        undecided = rows[~ids.excluded[rows]]
+        if not len(undecided):
             below = draft.between(repeated, stop)
             yield RowFinding("", below, Evidence.NO_VALUES, note=_end_note(draft.block, repeated))
         elif not ids.is_kept[rows].any():
@@ -258,7 +262,11 @@ def _filled_rows(block: Block) -> Indices:
     start = 0 if block.heading_row is None else block.heading_row + 1
     filled = lead.filled()
     if not filled[start:].all():
-        others = [c for c in rest if c.used_length > start and not c.has_cells_of(lead)]
+        others = [
+            column
+            for column in rest
+            if column.used_length > start and not column.has_cells_of(lead)
+        ]
         # In a series with no other column an empty cell is a gap, which a lag must not jump.
         if not others:
             return np.arange(start, len(lead))
@@ -268,7 +276,7 @@ def _filled_rows(block: Block) -> Indices:
 
 
 def _headings(block: Block) -> list[Heading]:
-    """The second and later X of one name are numbered. Y's column may be among the X."""
+    """The headings of the named columns. The second and later X of one name are numbered."""
     headings, seen = [], Counter[str]()
     for position, column in enumerate(block.columns, 0 if block.has_y else 1):
         cell = None if block.heading_row is None else column.value(block.heading_row)
@@ -296,15 +304,16 @@ def _fields_beside(
     by_line = {column.origin.line: column for column in block.around}
     is_headed = row is not None and block.columns[0].value(row) is not None
     for cells in _aligned(named[0], block.around, named):
-        at, whole = cells.origin, by_line[cells.origin.line]
-        offset = at.along - whole.origin.along + (-1 if row is None else row - start)
+        origin, whole = cells.origin, by_line[cells.origin.line]
+        offset = origin.along - whole.origin.along + (-1 if row is None else row - start)
         above = _window(whole, offset, 1).value(0)
         if above is not None and (is_headed or is_label(above)):
             heading = Heading(as_text(above), above)
+        elif origin.across:
+            heading = Heading(f"Row {origin.row + 1}", None)
         else:
-            place = f"Row {at.row + 1}" if at.across else f"Column {column_letters(at.column)}"
-            heading = Heading(place, None)
-        name, cell = block.headings.get(at.line[-1], heading)
+            heading = Heading(f"Column {column_letters(origin.column)}", None)
+        name, cell = block.headings.get(origin.line[-1], heading)
         yield Field(name, cell, cells, ids.places, None, conventions_for(name, settings))
 
 
@@ -321,7 +330,7 @@ def _aligned(
 
 
 def _window(column: CellColumn, start: int, length: int) -> CellColumn:
-    """Cells before the column's first are empty, like those past its end."""
+    """So many cells from `start` on. Any before the column's first, or past its end, are empty."""
     if start >= 0:
         return column.cut(start, start + length)
     before = column.cut(len(column), len(column) - start)
@@ -331,11 +340,10 @@ def _window(column: CellColumn, start: int, length: int) -> CellColumn:
 
 def _headed_and_other(y: CellColumn, x: CellColumn, heading: int | None) -> str:
     """Which of Y and X alone starts with a heading, and then the other: "YX", "XY" or ""."""
-    at = x.origin
     # Ranges in the same rows of a sheet are in step, whatever they start with.
-    if at.sheet is not None and at.along == y.origin.along:
+    if x.origin.sheet is not None and x.origin.along == y.origin.along:
         return ""
-    if heading is None and (at.sheet is None or at.along > y.origin.along):
+    if heading is None and (x.origin.sheet is None or x.origin.along > y.origin.along):
         return ""
     top = heading or 0
     first, rows = x.value(top), range(top + 1, len(x))[: SEARCH_ROWS - 1]
@@ -380,15 +388,19 @@ def _breaks(block: Block) -> Iterator[Break]:
         return
     filled = columns[0].filled()
     for column in columns[1:]:
-        filled = filled if filled.all() else filled | column.filled()
+        if filled.all():
+            break
+        filled |= column.filled()
     after_gaps = np.flatnonzero(filled[1:] & ~filled[:-1]) + 1
-    top, numeric = block.heading_row or 0, _numeric_columns(block) if len(after_gaps) else []
+    if not len(after_gaps):
+        return
+    top, numeric = block.heading_row or 0, _numeric_columns(block)
 
     def has_words(row: int) -> bool:
         return any(is_label(column.value(row)) for column in numeric)
 
     def has_no_number(row: int) -> bool:
-        return not any(is_numeric(column.value(row)) for column in numeric)
+        return not has_number(column.value(row) for column in numeric)
 
     def names(row: int) -> list[str]:
         return [folded(as_text(column.value(row) or "")) for column in columns]
@@ -411,11 +423,12 @@ def _breaks(block: Block) -> Iterator[Break]:
 
 def _numeric_columns(block: Block) -> list[CellColumn]:
     top = (block.heading_row or 0) + 1
-    return [c for c in block.columns[: block.end_shown_by] if _has_numbers_near(c, top)]
+    columns = block.columns[: block.end_shown_by]
+    return [column for column in columns if _has_numbers_near(column, top)]
 
 
 def _has_numbers_near(column: CellColumn, start: int) -> bool:
-    return any(is_numeric(column.value(row)) for row in range(len(column))[start:][:_NEAR_ROWS])
+    return has_number(map(column.value, range(start, min(start + _NEAR_ROWS, len(column)))))
 
 
 def _end_note(block: Block, row: int) -> str:

@@ -30,6 +30,8 @@ _INVISIBLE = dict.fromkeys("\0\u200b\u200e\u200f\u202a\u202c\ufeff", "")
 _SPELLING = str.maketrans({"−": "-", "–": "-", "—": "-", "’": "'"} | _INVISIBLE) | NARROW
 _TRUTH = {"true": 1.0, "false": 0.0}
 _LOOKALIKES = str.maketrans("OolI", "0011")
+# Longer texts are no truth value with spaces around it, and no mistyped number.
+_LONGEST_TRUTH, _LONGEST_MISTYPED = 8, 20
 
 
 def _digits_pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -76,17 +78,18 @@ def number_readings(text: str) -> Readings:
 
 
 def as_number(cell: float | str | None) -> float | None:
-    """Text is read with a decimal point."""
+    """The cell's number, if it has one. Text is read with a decimal point."""
     return number_readings(cell)[0] if isinstance(cell, str) else cell
 
 
 def is_missing_mark(text: str) -> bool:
-    """Bloomberg writes #N/A N/A, and #N/A with other reasons."""
-    return (text := text.strip().lower()) in MISSING_MARKS or text.startswith("#n/a ")
+    """Whether the text says that there is no value. Bloomberg writes #N/A and a reason."""
+    text = text.strip().lower()
+    return text in MISSING_MARKS or text.startswith("#n/a ")
 
 
 def is_truth(text: str) -> bool:
-    return len(text) < 9 and text.strip().lower() in _TRUTH
+    return len(text) <= _LONGEST_TRUTH and text.strip().lower() in _TRUTH
 
 
 @lru_cache(maxsize=1024)
@@ -106,7 +109,7 @@ def is_mistyped(text: str) -> bool:
     """Whether only a slip, as in 1O5, l05 or 1..5, keeps the text from being a number."""
     text = text.strip().lstrip("$-")
     digits = sum(character.isdigit() for character in text)
-    if not digits or len(text) > 20 or not (text[0] in "0123456789." or digits > 1):
+    if not digits or len(text) > _LONGEST_MISTYPED or not (text[0] in "0123456789." or digits > 1):
         return False
     if is_value(text.translate(_LOOKALIKES)):
         return True

@@ -39,8 +39,10 @@ class Ranges(NamedTuple):
 
 
 def select_ranges(ranges: Ranges, settings: Settings) -> Selection:
+    """Reads the ranges as a Table, whose first column is Y."""
     y_areas = rectangles(ranges.y, "known_y")
-    x_areas = [] if ranges.x is None else [a for a in rectangles(ranges.x, "known_x") if a.height]
+    x_areas = [] if ranges.x is None else rectangles(ranges.x, "known_x")
+    x_areas = [area for area in x_areas if area.height]
     if len(y_areas) > 1:
         raise XlregError(f"Y is in {len(y_areas)} areas. Select one column of values for Y.")
     across = y_areas[0].height == 1 and y_areas[0].width > 1
@@ -60,10 +62,13 @@ def select_ranges(ranges: Ranges, settings: Settings) -> Selection:
 
 
 def select_x(known_x: object, settings: Settings) -> Selection:
-    """For X alone, with no Y."""
+    """Reads a range of X alone, with no Y."""
     areas = rectangles(known_x, "known_x")
-    x = same_length(_not_empty([c for a in areas for c in a.columns(_is_headed_across(a))], "X"))
-    heading = None if settings.labels is False else 0 if settings.labels else heading_of_x(x)
+    columns = [column for area in areas for column in area.columns(_is_headed_across(area))]
+    x = same_length(_not_empty(columns, "X"))
+    heading = 0 if settings.labels else None
+    if settings.labels is None:
+        heading = heading_of_x(x)
     table = read_table(Block(x, heading, has_y=False), settings)
     return Selection(Roles(table, None, table.fields))
 
@@ -121,7 +126,10 @@ def _table_of_numbers(
     if any(column.texts is not None or len(column) != len(y) for column in columns):
         return None
     bounds: list[Bounds | None] = [finite_bounds(y.numbers)]
-    bounds += [finite_bounds(c.numbers) for c in x] if matrix is None else column_bounds(matrix)
+    if matrix is None:
+        bounds += [finite_bounds(column.numbers) for column in x]
+    else:
+        bounds += column_bounds(matrix)
     if not all(bounds):
         return None
     conventions = conventions_for("", settings)

@@ -60,7 +60,7 @@ class Roles:
         return found
 
     def may_be_y(self, field: Field) -> bool:
-        """Y's column may be selected among the X too, for the sake of a lag."""
+        """Whether it is Y's column, which may be selected among the X too for the sake of a lag."""
         return bool(
             self.y and (field.name == self.y.name or field.cells.origin == self.y.cells.origin)
         )
@@ -94,8 +94,11 @@ class Roles:
         """A sentence that offers the column that a misspelt name may mean."""
         numbered = enumerate(self.x, 1)
         names = [f"X{at}" if field.heading is None else field.name for at, field in numbered]
-        others = (*self.named[len(self.x) :], *(() if self.x_is_selected else self.beside))
-        return suggestion(name, [*names, *(field.name for field in others)])
+        if self.y:
+            names.append(self.y.name)
+        if not self.x_is_selected:
+            names += [field.name for field in self.beside]
+        return suggestion(name, names)
 
 
 def time_setting(fields: Sequence[Field]) -> str:
@@ -104,7 +107,8 @@ def time_setting(fields: Sequence[Field]) -> str:
     def is_plain(name: str) -> bool:
         return folded(name) != ROWS and not (len(fields) > 1 and re.search(_BETWEEN_TIMES, name))
 
-    return ", ".join(f.name if is_plain(f.name) else bracketed(f.name) for f in fields)
+    names = [field.name for field in fields]
+    return ", ".join(name if is_plain(name) else bracketed(name) for name in names)
 
 
 class Selection(NamedTuple):

@@ -11,6 +11,7 @@ from xlreg.errors import XlregError
 from xlreg.phrases import listed, plural, quoted
 from xlreg.settings import ALL_ROWS, RowRun, Settings
 
+# A sentence names so many rows, and counts the rest.
 _MOST_NAMED = 20
 
 
@@ -52,9 +53,11 @@ class RowIds:
     def typed(self, rows: Indices) -> str:
         """Those rows as the settings take them: 14,20-22."""
         numbers = self.numbers(rows)
-        runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
-        ends = (dict.fromkeys(map(self.label, (int(run[0]), int(run[-1])))) for run in runs)
-        return ",".join(map("-".join, ends))
+        texts = []
+        for run in np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1):
+            first, last = self.label(int(run[0])), self.label(int(run[-1]))
+            texts.append(first if first == last else f"{first}-{last}")
+        return ",".join(texts)
 
     def take(self, rows: Indices) -> "RowIds":
         """The ids of some of the rows, with the first of them as the origin."""

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntFlag
-from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -27,6 +26,8 @@ AS_ASKED = "as you asked"
 STORES = "Store,Ads,Sales|A,10,52|B,14,66|C,9,49|D,20,95|E,16,74|F,12,63"
 # A question has room for so many answers of one kind, sentences and examples.
 MOST_ANSWERS, _MOST_SENTENCES, _MOST_EXAMPLES = 4, 6, 3
+# An answer's label shows so many rows.
+_MOST_IN_LABEL = 6
 
 
 class Evidence(IntFlag):
@@ -96,8 +97,9 @@ class RowFinding(Finding):
 
 
 class Rule(NamedTuple, Generic[Subject]):
-    """It must find something in the example `fires`, and nothing in `quiet`, with that `command`.
+    """A rule about input, with the examples that test it.
 
+    It must find something in the example `fires`, and nothing in `quiet`, with that `command`.
     Where several rules find something, the user hears first from the lowest `rank`.
     """
 
@@ -124,12 +126,16 @@ class RuleTable(Generic[Subject]):
         command: str = "report --y Sales --x Ads",
         rank: int = 0,
     ) -> Callable[[Callable[[Subject], Iterable[Finding]]], None]:
-        return lambda find: self.rules.append(Rule(id, find, fires, quiet, command, rank))
+        """A decorator that enters its function in the table."""
+
+        def register(find: Callable[[Subject], Iterable[Finding]]) -> None:
+            self.rules.append(Rule(id, find, fires, quiet, command, rank))
+
+        return register
 
     def findings(self, subject: Subject) -> list[Finding]:
+        """What all the rules find, each under its rule's id, in the order of their ranks."""
         found = [(rule, finding) for rule in self.rules for finding in rule.find(subject)]
-        if not found:
-            return []
         found.sort(key=lambda pair: (pair[0].rank, pair[0].id))
         return [replace(finding, rule=rule.id) for rule, finding in found]
 
@@ -151,30 +157,40 @@ def decide(
     """
     if not findings:
         return Decision()
-    for finding in findings:
-        if isinstance(finding, Refusal):
-            raise XlregError(finding.text, finding.error, [finding.rule])
-    for finding in findings:
-        if isinstance(finding, Doubt):
-            raise Question(finding.text, finding.answers, finding.rows, [finding.rule])
-    if values := [finding for finding in findings if isinstance(finding, ValueDoubt)]:
+    refusals = [finding for finding in findings if isinstance(finding, Refusal)]
+    if refusals:
+        refusal = refusals[0]
+        raise XlregError(refusal.text, refusal.error, [refusal.rule])
+    doubts = [finding for finding in findings if isinstance(finding, Doubt)]
+    if doubts:
+        doubt = doubts[0]
+        raise Question(doubt.text, doubt.answers, doubt.rows, [doubt.rule])
+    values = [finding for finding in findings if isinstance(finding, ValueDoubt)]
+    if values:
         raise Question(*_about_values(values), rules=_rules(values))
-    said, removed = [finding for finding in findings if type(finding) is Finding], {}
-    notes = [finding.text for finding in said]
-    if ids and (against := not_kept(findings, ids)):
-        evidence, matters = evidence_by_row(against, len(ids)), np.zeros(len(ids), bool)
-        for finding in against:
-            matters[finding.rows] |= finding.matters
-        sure = is_sure(evidence)
-        if (asked := matters & ~ids.excluded & (strict | ~sure)).any():
-            about = [finding for finding in against if asked[finding.rows].any()]
-            raise Question(*_about_rows(about, asked, sure, ids), rules=_rules(about))
-        gone = sure | (matters & ids.excluded & (evidence > 0))
-        acted = [finding for finding in against if gone[finding.rows].any()]
-        removed = _by_reason(acted, gone, ids.excluded & ~_has_no_values(evidence))
-        notes = [*(finding.note for finding in acted if finding.note), *notes]
-        said += acted
-    return Decision(removed, tuple(notes), _rules(said))
+    remarks = [finding for finding in findings if type(finding) is Finding]
+    rows = _decide_rows(not_kept(findings, ids), ids, strict) if ids else Decision()
+    notes = rows.notes + tuple(remark.text for remark in remarks)
+    return Decision(rows.removed, notes, rows.rules | _rules(remarks))
+
+
+def _decide_rows(against: Sequence[RowFinding], ids: RowIds, strict: bool) -> Decision:
+    """Asks about each doubtful row that matters, or else removes those that are sure."""
+    if not against:
+        return Decision()
+    evidence, matters = evidence_by_row(against, len(ids)), np.zeros(len(ids), bool)
+    for finding in against:
+        matters[finding.rows] |= finding.matters
+    sure = is_sure(evidence)
+    asked = matters & ~ids.excluded & (strict | ~sure)
+    if asked.any():
+        about = [finding for finding in against if asked[finding.rows].any()]
+        raise Question(*_about_rows(about, asked, sure, ids), rules=_rules(about))
+    gone = sure | (matters & ids.excluded & (evidence > 0))
+    acted = [finding for finding in against if gone[finding.rows].any()]
+    removed = _by_reason(acted, gone, ids.excluded & ~_has_no_values(evidence))
+    notes = tuple(finding.note for finding in acted if finding.note)
+    return Decision(removed, notes, _rules(acted))
 
 
 def not_kept(findings: Iterable[Finding], ids: RowIds) -> list[RowFinding]:
@@ -199,6 +215,7 @@ def evidence_by_row(findings: Iterable[RowFinding], size: int) -> NDArray[np.uin
 
 
 def is_sure(evidence: NDArray[np.uint8]) -> Mask:
+    """The rows that hold no values, or have two kinds of evidence against them."""
     kinds = Evidence.LABEL | Evidence.FORMULA | Evidence.NUMBERS | Evidence.PLACE
     has_two: Mask = np.bitwise_count(evidence & kinds.value) > 1
     return has_two | _has_no_values(evidence)
@@ -209,7 +226,7 @@ def _has_no_values(evidence: NDArray[np.uint8]) -> Mask:
 
 
 def _rules(findings: Iterable[Finding]) -> frozenset[str]:
-    return frozenset(map(attrgetter("rule"), findings))
+    return frozenset(finding.rule for finding in findings)
 
 
 def _first_findings(findings: Sequence[RowFinding], wanted: Mask) -> list[tuple[int, RowFinding]]:
@@ -261,9 +278,11 @@ def _sentence(text: str, cells: Mapping[int, str], ids: RowIds) -> str:
     return f"{name} {text.replace('{cell}', listed(examples))}."
 
 
-def _leave_out_only(rows: Indices, ids: RowIds, shown: int = 6) -> Answer:
-    label = f"Leave out only {plural(ids.word, len(rows))} {ids.typed(rows[:shown])}"
-    return Answer(f"{label}..." if len(rows) > shown else label, "exclude", ids.typed(rows))
+def _leave_out_only(rows: Indices, ids: RowIds) -> Answer:
+    label = f"Leave out only {plural(ids.word, len(rows))} {ids.typed(rows[:_MOST_IN_LABEL])}"
+    if len(rows) > _MOST_IN_LABEL:
+        label += "..."
+    return Answer(label, "exclude", ids.typed(rows))
 
 
 def _about_values(doubts: Sequence[ValueDoubt]) -> tuple[str, list[Answer]]:

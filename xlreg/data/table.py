@@ -20,7 +20,7 @@ Reading = Literal["values", "x", "levels", "levels with NA"]
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """It has no Y and no model, and data that ran across has been turned.
+    """The data as it was read, before any model. It has no Y, and always runs down.
 
     A column is typed when it is first used, so one that nothing uses costs no time.
     """
@@ -52,7 +52,9 @@ class Table:
             return column
         if reading in ("levels", "levels with NA"):
             column = read_levels(field, na_is_level=reading == "levels with NA")
-        elif reading == "values" or not (column := _periods(field)):
+        elif reading == "x" and (periods := _periods(field)):
+            column = periods
+        else:
             excluded = np.flatnonzero(self.rows.excluded).tolist() if field.has_text else ()
             column = read_values(field, witnesses, excluded)
         if not column.needs_witnesses:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,62 +19,87 @@ _SCALES |= {"b": 9, "bn": 9, "billion": 9, "t": 12, "tn": 12, "trillion": 12}
 _NOT_UNITS = {"st", "nd", "rd", "th", "am", "pm", "O", "o", "I"}
 _CENTS = {"c", "p", "cent", "cents", "pence"}
 _CURRENCIES = {"$": "$", "usd": "$", "€": "€", "eur": "€", "£": "£", "gbp": "£", "¥": "¥", "₹": "₹"}
+# Cents stand among dollars if the rest are under this share of their size. Percentages stand among
+# numbers that lack the sign if the rest are so many times their size.
+_DOLLARS_TO_CENTS, _BARE_TO_PERCENT = 0.2, 10
+
+
+class _Quantity(NamedTuple):
+    number: str
+    unit: str
 
 
 @dataclass(frozen=True)
 class Quantities:
-    """`odd` are the texts in another unit than the rest. Not all of them can be read."""
+    """How a column's numbers with units were read."""
 
     readings: dict[str, Readings] = field(default_factory=dict)
     note: str = ""
+    # The texts in another unit than the rest. Not all of them can be read.
     odd: Collection[str] = ()
+    # Whether the numbers with no unit are odd too.
     bare_are_odd: bool = False
 
 
 def read_quantities(words: Mapping[str, int], bare: int, others: Collection[str]) -> Quantities:
-    """`words` counts the cells of each text that is no plain number, and `bare` those that are.
+    """Reads a column's texts as numbers with units, if most of its cells are then numbers.
 
+    `words` counts the cells of each text that is no plain number, and `bare` those that are.
     `others` are the texts that are plain numbers.
     """
-    parts = {}
-    for text in (text for text in words if text[0] in "0123456789$€£-+(. "):
-        match = _QUANTITY.fullmatch(as_text(text))
-        if (
-            match
-            and match[2] not in _NOT_UNITS
-            and any(r is not None for r in number_readings(match[1] + match[3]))
-        ):
-            parts[text] = match[1] + match[3], match[2].rstrip(". ")
-    if not parts or (sum(map(words.__getitem__, parts)) + bare) * 2 <= sum(words.values()) + bare:
+    found = {text: quantity for text in words if (quantity := _quantity(text))}
+    with_unit = sum(words[text] for text in found)
+    if not found or 2 * (with_unit + bare) <= sum(words.values()) + bare:
         return Quantities()
-    example, spellings = next(iter(parts)), {unit for _, unit in parts.values()}
-    # 180m is metres and 2B a class, unless something else shows them to be amounts.
-    is_amount = any(not number[0].isdigit() for number, _ in parts.values()) or len(spellings) > 1
-    is_amount |= spellings.isdisjoint("mbt") and (spellings != {"B"} or "." in "".join(parts))
-    if is_amount and all(unit.lower() in _SCALES for unit in spellings):
-        readings = {
-            t: _scaled(number_readings(n), _SCALES[u.lower()]) for t, (n, u) in parts.items()
-        }
-        value = next(each for each in readings[example] if each is not None)
+    readings = {text: number_readings(quantity.number) for text, quantity in found.items()}
+    example, spellings = next(iter(found)), {quantity.unit for quantity in found.values()}
+    if _are_amounts(found, spellings):
+        for text, quantity in found.items():
+            readings[text] = _scaled(readings[text], _SCALES[quantity.unit.lower()])
+        value = next(reading for reading in readings[example] if reading is not None)
         return Quantities(readings, f"{as_text(example)} was read as {value:,.15g}")
     if spellings <= _CENTS and any("$" in text or "£" in text for text in others):
-        cents = {text: _scaled(number_readings(number), -2) for text, (number, _) in parts.items()}
-        return Quantities(cents, "", parts)
-    units = {text: re.sub(r"(?<=..)s$", "", unit.lower()) for text, (_, unit) in parts.items()}
-    usual, count = Counter(units.values()).most_common(1)[0]
+        return Quantities({text: _scaled(readings[text], -2) for text in found}, odd=found)
+    singular = {text: re.sub(r"(?<=..)s$", "", unit.lower()) for text, (_, unit) in found.items()}
+    usual, count = Counter(singular.values()).most_common(1)[0]
     is_code = all(re.fullmatch("[A-Z]", unit) for unit in spellings) and " " not in example
-    if not bare and (is_code or count < max(2, len(units) / 2)):
+    if not bare and (is_code or count < max(2, len(found) / 2)):
         return Quantities()
-    same = [text for text in parts if units[text] == usual]
-    if bare >= sum(map(words.__getitem__, parts)):
-        return Quantities({text: number_readings(parts[text][0]) for text in parts}, "", parts)
-    readings = {text: number_readings(parts[text][0]) for text in same}
-    note = f"{as_text(same[0])} was read as {parts[same[0]][0]}"
-    return Quantities(readings, note, parts.keys() - same, bare > 0)
+    if bare >= with_unit:
+        return Quantities(readings, odd=found)
+    same = [text for text in found if singular[text] == usual]
+    note = f"{as_text(same[0])} was read as {found[same[0]].number}"
+    return Quantities({text: readings[text] for text in same}, note, found.keys() - same, bare > 0)
+
+
+def _quantity(text: str) -> _Quantity | None:
+    if text[0] not in "0123456789$€£-+(. ":
+        return None
+    match = _QUANTITY.fullmatch(as_text(text))
+    if not match or match[2] in _NOT_UNITS:
+        return None
+    number = match[1] + match[3]
+    if number_readings(number) == (None, None):
+        return None
+    return _Quantity(number, match[2].rstrip(". "))
+
+
+def _are_amounts(found: Mapping[str, _Quantity], spellings: set[str]) -> bool:
+    """Whether the units are scales. 180m is metres and 2B a class, unless more speaks for it."""
+    if not all(unit.lower() in _SCALES for unit in spellings):
+        return False
+    if len(spellings) > 1 or any(not number[0].isdigit() for number, _ in found.values()):
+        return True
+    if spellings == {"B"}:
+        return any("." in text for text in found)
+    return spellings.isdisjoint({"m", "b", "t"})
 
 
 def _scaled(readings: Readings, exponent: int) -> Readings:
-    point, comma = (r and float(Decimal(repr(r)).scaleb(exponent)) for r in readings)
+    point, comma = (
+        None if number is None else float(Decimal(repr(number)).scaleb(exponent))
+        for number in readings
+    )
     return point, comma
 
 
@@ -81,29 +107,36 @@ def in_one_unit(values: Floats, texts: Mapping[int, str]) -> list[int]:
     """The rows whose $, ¢ or % is not the rest's. Converts them, or sets NaN where it cannot."""
     together = "".join(set(texts.values())).lower()
 
-    def having(*signs: str) -> list[int]:
-        return [row for row, text in texts.items() if any(s in text.lower() for s in signs)]
+    def having(signs: Collection[str]) -> list[int]:
+        return [row for row, text in texts.items() if any(sign in text.lower() for sign in signs)]
 
     odd = []
-    for sign in (each for each in "¢%" if each in together):
-        is_marked = np.zeros(len(values), bool)
-        is_marked[having(sign)] = True
-        is_other = ~is_marked & (np.abs(values) > 0)
-        if not is_other.any() or not (is_marked := is_marked & (np.abs(values) > 0)).any():
+    for sign in ("¢", "%"):
+        if sign not in together:
             continue
-        times = np.median(np.abs(values[is_other])) / np.median(np.abs(values[is_marked]))
-        if sign == "¢" and (times < 0.2 or "$" in together):
+        has_sign = np.zeros(len(values), bool)
+        has_sign[having([sign])] = True
+        has_size = np.abs(values) > 0
+        is_marked, is_other = has_size & has_sign, has_size & ~has_sign
+        if not (is_marked.any() and is_other.any()):
+            continue
+        ratio = np.median(np.abs(values[is_other])) / np.median(np.abs(values[is_marked]))
+        if sign == "¢" and (ratio < _DOLLARS_TO_CENTS or "$" in together):
             values[is_marked] /= 100
             odd += np.flatnonzero(is_marked).tolist()
-        elif sign == "%" and times > 10:
+        elif sign == "%" and ratio > _BARE_TO_PERCENT:
             fewer, factor = (
                 (is_marked, 100) if is_marked.sum() < is_other.sum() else (is_other, 0.01)
             )
             values[fewer] *= factor
             odd += np.flatnonzero(fewer).tolist()
-    if len(names := {name for sign, name in _CURRENCIES.items() if sign in together}) > 1:
-        groups = [having(*(s for s in _CURRENCIES if _CURRENCIES[s] == n)) for n in sorted(names)]
-        others = [row for rows in sorted(groups, key=len)[:-1] for row in rows]
-        values[others] = np.nan
-        odd += others
+    currencies = {currency for sign, currency in _CURRENCIES.items() if sign in together}
+    if len(currencies) > 1:
+        groups = []
+        for currency in sorted(currencies):
+            groups.append(having([sign for sign in _CURRENCIES if _CURRENCIES[sign] == currency]))
+        # The commonest currency is the column's own.
+        for rows in sorted(groups, key=len)[:-1]:
+            values[rows] = np.nan
+            odd += rows
     return odd

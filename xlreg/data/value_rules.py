@@ -32,6 +32,10 @@ _POSITIVE |= {32767.0, 65535.0, 2147483647.0, 9990.0, 99900.0, 1e30, 1e99}
 _CODES = _POSITIVE | {-code for code in (*_POSITIVE, 1.0, 7.0, 8.0, 9.0, 9.99, 2.0**15, 2.0**31)}
 # More different words than this, or a longer one, are no marks for a missing value.
 _MOST_MARKS, _LONGEST_MARK = 5, 30
+# How far beyond the other values a code of so many digits must lie, as a share of their range.
+_GAP_BY_DIGITS, _GAP_OF_LONG_CODE = {1: math.inf, 2: 1.0, 3: 0.5}, 0.1
+# A question names so many of a value's cells.
+_MOST_CELLS = 3
 
 
 class UsedValues(NamedTuple):
@@ -166,9 +170,12 @@ def _uncalculated(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
 )
 def _number_among_words(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
     for column in columns:
-        strays = _stray_rows(column) if column.levels else {}
-        if column.levels and (rows := [rows[0] for text, rows in strays.items() if text != "NA"]):
-            name, word = column.field.name, next(w for w in column.levels if w not in strays)
+        if not column.levels:
+            continue
+        strays = _stray_rows(column)
+        if rows := [rows[0] for text, rows in strays.items() if text != "NA"]:
+            name = column.field.name
+            word = next(level for level in column.levels if level not in strays)
             yield Refusal(
                 f"{name} has a number in {column.field.cell(rows[0])}, among text such as "
                 f"{quoted(word)}. Correct one of them, or use the term DUMMY([{name}]) if the "
@@ -180,7 +187,9 @@ def _number_among_words(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
 def _text_among_numbers(columns: Sequence[TypedColumn]) -> Iterator[Finding]:
     """A short word or a dash may be a mark for no value. Any other text is a mistake."""
     for column in columns:
-        field, strays = column.field, _stray_rows(column) if column.levels is None else {}
+        if column.levels is not None:
+            continue
+        field, strays = column.field, _stray_rows(column)
         for text, rows in strays.items():
             may_be_heading = rows == [0] and field.heading is None
             if text in DASHES:
@@ -217,18 +226,20 @@ def _na_among_codes(used: UsedValues) -> Iterator[Finding]:
 def _codes(used: UsedValues) -> Iterator[Finding]:
     """Numbers such as -99.99 and 9999, at an end of the column and far from the rest of it."""
     numeric, y = [column for column in used.columns if column.levels is None], used.columns[0]
-    codes = [
-        (column, code, rows)
-        for column in numeric
-        if not column.field.conventions.rest_are_real
-        for code, rows in _far_codes(column, used.left_out).items()
-        # A 99 that is not fitted is more likely some working of the user's.
-        if abs(code) > 99 or not np.isnan(y.values[rows]).all()
-    ]
+    codes = []
+    for column in numeric:
+        if column.field.conventions.rest_are_real:
+            continue
+        for code, rows in _far_codes(column, used.left_out).items():
+            # A 99 that is not fitted is more likely some working of the user's.
+            if abs(code) > 99 or not np.isnan(y.values[rows]).all():
+                codes.append((column, code, rows))
     for column, code, rows in codes:
         # 99 may be a code in one column, and an age in another.
         doubted = [other.field for other, same, _ in codes if same == code]
-        is_real = any(c.field not in doubted and (c.values == code).any() for c in numeric)
+        is_real = any(
+            (other.values == code).any() for other in numeric if other.field not in doubted
+        )
         field, text = column.field, f"{code:.15g}"
         entry = f"{field.name}={text}" if is_real and not re.search("[,;]", field.name) else text
         yield _doubt(field, text, rows, "far from its other values", entry)
@@ -252,7 +263,7 @@ def _doubt(
     field: Field, text: str, rows: list[int], why: str, entry: str = "", may_be_real: bool = True
 ) -> ValueDoubt:
     shown = text if number_readings(text)[0] is not None else f'"{text}"'
-    cells = listed([field.cell(row) for row in rows[:3]], len(rows))
+    cells = listed([field.cell(row) for row in rows[:_MOST_CELLS]], len(rows))
     return ValueDoubt(f"{field.name} has {shown} in {cells}, {why}.", entry or text, may_be_real)
 
 
@@ -270,7 +281,9 @@ def _far_codes(column: TypedColumn, left_out: Indices) -> dict[float, list[int]]
         return {}
     distinct = np.unique(values[~np.isnan(values)]).tolist()
     # Each end is judged without the other's code, which would stretch the range.
-    inner = distinct[low in _CODES : len(distinct) - (high in _CODES)]
+    inner = distinct[1:] if low in _CODES else distinct
+    if high in _CODES:
+        inner = inner[:-1]
     if len(inner) < 2:
         return {}
     codes: list[float] = []
@@ -286,7 +299,10 @@ def _far_codes(column: TypedColumn, left_out: Indices) -> dict[float, list[int]]
 
 
 def _is_far(code: float, low: float, high: float, values: Floats) -> bool:
-    """The more digits a code has, the less likely it is by chance, and the nearer it may be."""
+    """Whether the code stands apart from the other values, which run from `low` to `high`.
+
+    The more digits it has, the less likely it is by chance, and the nearer it may be.
+    """
     if code < 0 <= low:
         # A loss of 7 is common enough, and so is a -1 among values that run down to 1.
         stands_apart = low >= 10 or low - code > (high - low) / 4
@@ -296,4 +312,4 @@ def _is_far(code: float, low: float, high: float, values: Floats) -> bool:
     digits = len(f"{abs(code):.15g}".replace(".", ""))
     gap = max(low - code, code - high) / (high - low)
     repeats = math.log2(np.count_nonzero(values == code)) if digits > 2 else 0
-    return gap > {1: math.inf, 2: 1.0, 3: 0.5}.get(digits, 0.1) / (1 + repeats)
+    return gap > _GAP_BY_DIGITS.get(digits, _GAP_OF_LONG_CODE) / (1 + repeats)

@@ -70,9 +70,8 @@ class TypedColumn:
     @property
     def needs_witnesses(self) -> bool:
         """Whether it might be read otherwise beside other columns."""
-        return not {self.decimals.shown_by, self.dates.shown_by}.isdisjoint(
-            {"witnesses", "nothing"}
-        )
+        open_to_others = ("witnesses", "nothing")
+        return self.decimals.shown_by in open_to_others or self.dates.shown_by in open_to_others
 
     def refuse_errors(self) -> None:
         """Passes the first error value on, as Excel's own functions do."""
@@ -313,7 +312,10 @@ def _own_spelling(
     field: Field, readings: Mapping[str, Readings], first_rows: Mapping[str, int]
 ) -> Spelling:
     """What the column itself shows: a text that can be read only one way settles it."""
-    differing = [text for text, (a, b) in readings.items() if a != b and text in first_rows]
+    differing = [
+        text for text, pair in readings.items() if pair[0] != pair[1] and text in first_rows
+    ]
+    # For each way, the texts that cannot be read so.
     against = [[text for text in differing if readings[text][way] is None] for way in (0, 1)]
     if all(against):
         firsts = (min(texts, key=first_rows.__getitem__) for texts in reversed(against))
@@ -329,17 +331,26 @@ def _example(field: Field, text: str, first_rows: Mapping[str, int]) -> str:
 
 
 def _by_size(numbers: Floats, readings: Mapping[str, Readings]) -> set[int]:
-    """Beside whole numbers such as 950, the mark in 1,200 can only be for thousands."""
-    sure = np.append(numbers[~np.isnan(numbers)], [a for a, b in readings.values() if a == b])
-    doubtful = [(abs(a or 0), abs(b or 0)) for a, b in readings.values() if a != b]
+    """The ways that the column's sizes allow: beside 950, the mark in 1,200 is for thousands."""
+    agreed = [point for point, comma in readings.values() if point == comma]
+    sure = np.append(numbers[~np.isnan(numbers)], np.array(agreed, np.float64))
+    doubtful = [
+        (abs(point or 0), abs(comma or 0)) for point, comma in readings.values() if point != comma
+    ]
     in_hundreds = len(sure) and (sure % 1 == 0).all() and np.median(np.abs(sure)) >= 100
     if in_hundreds and min(map(max, doubtful)) <= _FURTHEST * np.abs(sure).max():
-        return {int(b > a) for a, b in doubtful}
+        return {1 if comma > point else 0 for point, comma in doubtful}
     return set()
 
 
 def _witnessed(witnesses: Sequence[Field], read: Callable[[str], Readings]) -> set[int]:
     """The ways in which other columns must be read."""
-    columns = [field.cells.texts for field in witnesses if field.cells.texts is not None]
-    pairs = [read(text) for texts in columns for text in filter(None, texts[:_WITNESSED_TEXTS])]
-    return {int(first is None) for first, second in pairs if (first is None) != (second is None)}
+    ways = set()
+    for field in witnesses:
+        if field.cells.texts is None:
+            continue
+        for text in filter(None, field.cells.texts[:_WITNESSED_TEXTS]):
+            first, second = read(text)
+            if (first is None) != (second is None):
+                ways.add(1 if first is None else 0)
+    return ways

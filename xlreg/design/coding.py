@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import product as combinations
+from itertools import product as cross_product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,6 +35,9 @@ from xlreg.phrases import quoted
 if TYPE_CHECKING:
     from xlreg.data.time.timeline import Timeline
 
+# A column looks like IDs if it has more than so many levels, and one for this share of its rows.
+_FEW_LEVELS, _ID_SHARE = 4, 0.8
+
 
 @dataclass(frozen=True)
 class Category:
@@ -46,19 +49,21 @@ class Category:
     base_was_chosen: bool
 
     def code(self, level: str) -> int | None:
-        """A level that is a number or a date may be spelt in any way that means it alone."""
+        """The level's code. A number or a date may be spelt in any way that means it alone."""
         codes = {folded(name): code for code, name in self.levels.items()}
         if folded(level) in codes:
             return codes[folded(level)]
         readings = (*number_readings(level), *date_readings(level))
-        found = {codes.get(as_text(each)) for each in readings if each is not None} - {None}
+        found = {codes.get(as_text(number)) for number in readings if number is not None} - {None}
         return found.pop() if len(found) == 1 else None
 
 
 def learn_categories(
     terms: Sequence[Term], columns: Sources, inputs: Inputs, timeline: "Timeline | None"
 ) -> dict[Input, Category]:
-    bases = {f.field: f.base for t in terms for f in factors(t) if isinstance(f, Dummy) and f.base}
+    """The levels and the base of each input that is a category or a season."""
+    parts = [part for term in terms for part in factors(term)]
+    bases = {part.field: part.base for part in parts if isinstance(part, Dummy) and part.base}
     read = dict.fromkeys(source for term in terms for source in inputs_of(term))
     seasons = [source for source in read if isinstance(source.origin, Season)]
     categories = {}
@@ -83,19 +88,20 @@ def _codes(values: Floats) -> list[int]:
 
 
 def _earliest_first(levels: dict[int, str], codes: Floats, timeline: "Timeline") -> dict[int, str]:
-    """So that the base does not depend on how the sheet is sorted. Ties go from A to Z."""
+    """The levels in order of time, then from A to Z, so that sorting the sheet keeps the base."""
     rows = timeline.order[~np.isnan(codes[timeline.order])]
     first = np.full(int(codes[rows].max()) + 1, np.inf)
     np.minimum.at(first, codes[rows].astype(np.intp), timeline.periods[rows])
 
     def rank(level: tuple[int, str]) -> tuple[float, str]:
-        return first[level[0]], re.sub(r"\d+", lambda n: n[0].zfill(20), folded(level[1]))
+        code, name = level
+        return first[code], re.sub(r"\d+", lambda digits: digits[0].zfill(20), folded(name))
 
     return dict(sorted(levels.items(), key=rank))
 
 
 def _check_levels(name: str, count: int, rows: int) -> None:
-    if count > 2 and (count == rows or (count > 4 and count > 0.8 * rows)):
+    if count > 2 and (count == rows or (count > _FEW_LEVELS and count > _ID_SHARE * rows)):
         raise XlregError(
             f"{name} has {count:,} different values in {rows:,} rows, so it looks like names or "
             "IDs, not categories. Leave it out of X."
@@ -137,6 +143,7 @@ class ModelColumn:
 def model_columns(
     terms: Sequence[Term], categories: Mapping[Input, Category], intercept: bool
 ) -> tuple[ModelColumn, ...]:
+    """The columns that the terms make, with one for each level of a category that needs one."""
     present = {_signature(factors(term)) for term in terms} if categories else set()
     if intercept:
         present.add(frozenset())
@@ -144,16 +151,18 @@ def model_columns(
     for term in terms:
         parts = factors(term)
         choices = [_choices(part, parts, categories, present) for part in parts]
-        if (count := len(columns) + math.prod(map(len, choices))) > limits.MODEL_COLUMNS:
+        count = len(columns) + math.prod(map(len, choices))
+        if count > limits.MODEL_COLUMNS:
             raise XlregError(
                 f"The model has {count:,} columns or more, and the limit is "
                 f"{limits.MODEL_COLUMNS}. Use fewer X columns or terms.",
                 "#NUM!",
             )
-        numeric = tuple(part for part, each in zip(parts, choices, strict=True) if not each[0][1])
-        for chosen in combinations(*choices):
+        numeric = tuple(part for part in parts if not _category_of(part, categories))
+        for chosen in cross_product(*choices):
             name = product_label([name for name, _ in chosen])
-            columns.append(ModelColumn(name, term, numeric, tuple(at for _, at in chosen if at)))
+            levels = tuple(level for _, level in chosen if level)
+            columns.append(ModelColumn(name, term, numeric, levels))
         # With no intercept the first category stands in for it, as in R.
         if len(parts) == 1 and not numeric:
             present.add(frozenset())
@@ -168,13 +177,22 @@ def covering_terms(
     Price*Region has no column for the base region only because Price stands for it.
     """
     places = {_signature(factors(term)): at for at, term in enumerate(terms)}
-    return [
-        (at, places[rest])
-        for at, parts in enumerate(map(factors, terms))
-        for part in parts
-        if any(source in categories for source in inputs_of(part))
-        and (rest := _signature_without(part, parts)) in places
-    ]
+    pairs = []
+    for at, term in enumerate(terms):
+        parts = factors(term)
+        for part in parts:
+            if _category_of(part, categories):
+                rest = _signature_without(part, parts)
+                if rest in places:
+                    pairs.append((at, places[rest]))
+    return pairs
+
+
+def _category_of(part: Term, categories: Mapping[Input, Category]) -> Input | None:
+    """The category that a factor reads, if it reads one."""
+    if not categories:
+        return None
+    return next((source for source in inputs_of(part) if source in categories), None)
 
 
 def _signature(parts: Sequence[Term]) -> frozenset[Term]:
@@ -192,7 +210,7 @@ def _choices(
     present: set[frozenset[Term]],
 ) -> list[tuple[str, tuple[Input, int] | None]]:
     """A numeric factor is one choice. A category is a choice for each level that gets a column."""
-    source = next((each for each in inputs_of(part) if each in categories), None)
+    source = _category_of(part, categories)
     if source is None:
         return [(factor_label(part) if len(parts) > 1 else label(part), None)]
     category = categories[source]
@@ -213,8 +231,10 @@ def _choices(
 
 
 def model_matrix(columns: Sequence[ModelColumn], inputs: Inputs) -> Extended:
+    """The values of the model's columns. A factor that several share is worked out once."""
     limits.check_size(inputs.size, len(columns), "The model")
-    numeric = {part: evaluate(part, inputs) for part in {p: 0 for c in columns for p in c.numeric}}
+    parts = dict.fromkeys(part for column in columns for part in column.numeric)
+    numeric = {part: evaluate(part, inputs) for part in parts}
 
     def values(column: ModelColumn) -> Extended:
         result = Extended(np.ones(1))
@@ -224,11 +244,13 @@ def model_matrix(columns: Sequence[ModelColumn], inputs: Inputs) -> Extended:
             raise XlregError(f"{column.name} is too large to use. Use smaller units.", "#NUM!")
         if not column.levels:
             return result
-        at = at_levels(column, inputs)
-        return Extended(result.high * at, None if result.low is None else result.low * at)
+        mask = at_levels(column, inputs)
+        return Extended(result.high * mask, None if result.low is None else result.low * mask)
 
     return matrix_of(map(values, columns), inputs.size, len(columns))
 
 
 def at_levels(column: ModelColumn, inputs: Inputs) -> Mask:
-    return np.asarray(np.all([inputs.values[each] == code for each, code in column.levels], axis=0))
+    """The rows that are at all of the column's levels."""
+    masks = [inputs.values[source] == code for source, code in column.levels]
+    return np.asarray(np.all(masks, axis=0))

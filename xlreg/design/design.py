@@ -95,7 +95,10 @@ class FittedTime:
 
 @dataclass(frozen=True, eq=False)
 class Design(DesignOfX):
-    """With an `outcome`, Y has two values, and `y` is 1 for the event and otherwise 0."""
+    """A model's X and Y in the rows that are fitted.
+
+    With an `outcome`, Y has two values, and `y` is 1 for the event and otherwise 0.
+    """
 
     y_field: Field
     response: Term
@@ -117,7 +120,7 @@ class Design(DesignOfX):
 
     @cached_property
     def time(self) -> FittedTime:
-        """It asks nothing: where the fit needed no time, any doubt means that there is none."""
+        """The time of the fitted rows. If the fit needed none, any doubt leaves it unknown."""
         from xlreg.data.time.reading import found_timeline
 
         rows = self.rows.fitted
@@ -138,7 +141,7 @@ class Design(DesignOfX):
 
 
 def build_design(model: Model, strict: bool = False, within: Indices | None = None) -> Design:
-    """`within` limits the fit to those rows of the table, so that models can share their rows."""
+    """Works out the model's X and Y. `within` limits the rows, so that models can share theirs."""
     y_field, response = model.y, model.response or Variable(model.y)
     of_y = tuple(inputs_of(response))
     is_levels = isinstance(response, Dummy) and response.field is y_field
@@ -169,7 +172,8 @@ def design_of_x(model: Model, strict: bool = False, within: Indices | None = Non
             f"There is no X to fit{taken}. Select X columns, or give terms such as TREND()."
         )
     of_x = tuple(dict.fromkeys(source for term in terms for source in inputs_of(term)))
-    wanted = [*(inputs_of(model.response) if model.response else ()), *of_x]
+    of_y = inputs_of(model.response) if model.response else ()
+    wanted = [*of_y, *of_x]
     if model.weights:
         wanted.append(Input(model.weights))
     if model.clusters:
@@ -192,7 +196,7 @@ def design_of_x(model: Model, strict: bool = False, within: Indices | None = Non
     if (
         matrix is not None
         and len(rows.fitted) == len(matrix)
-        and terms == (*map(Variable, roles.x),)
+        and terms == tuple(map(Variable, roles.x))
     ):
         x = Extended(matrix)
     else:
@@ -209,7 +213,7 @@ def _use(model: Model, field: Field, as_levels: bool) -> Use:
 
 
 def _timeline(model: Model, dataset: Dataset, wanted: Sequence[Input]) -> "Timeline | None":
-    """None if no number depends on the rows' order. If one does, any doubt of it is a question.
+    """The timeline, if any number depends on the rows' order. Any doubt of it is then a question.
 
     Most fits have no time, so its rules are loaded only here.
     """

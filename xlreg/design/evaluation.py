@@ -31,6 +31,11 @@ from xlreg.design.terms import (
 from xlreg.errors import XlregError
 from xlreg.extended import Extended, power, product
 
+if TYPE_CHECKING:
+    from xlreg.data.time.timeline import Timeline
+
+Sources = Mapping[Input, TypedColumn]
+
 _FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "LN": np.log,
     "LOG10": np.log10,
@@ -52,14 +57,16 @@ class Inputs:
 
 
 def evaluate(term: Term, inputs: Inputs, lag: int = 0) -> Extended:
+    """The term's values, as they were `lag` periods earlier."""
     match term:
         case Variable() | Dummy() | Trend() | Season():
             return Extended(inputs.values[next(inputs_of(term, lag))])
         case Number(value):
             return Extended(np.full(inputs.size, float(value)))
         case Comparison(left, operator, right):
-            a, b = evaluate(left, inputs, lag).high, evaluate(right, inputs, lag).high
-            signs = np.sign(a - b) * (np.abs(a - b) > _SAME * np.abs(a))
+            values = evaluate(left, inputs, lag).high
+            excess = values - evaluate(right, inputs, lag).high
+            signs = np.where(np.abs(excess) <= _SAME * np.abs(values), 0, np.sign(excess))
             return Extended(np.isin(signs, _HOLDS[operator]).astype(np.float64))
         case Sum(signed):
             terms = (sign * evaluate(part, inputs, lag).high for sign, part in signed)
@@ -82,7 +89,8 @@ def evaluate(term: Term, inputs: Inputs, lag: int = 0) -> Extended:
             result = Extended(_FUNCTIONS[name](values))
         case Power(inner, exponent):
             result = _raised(term, inner, float(exponent), inputs, lag)
-    if not (finite := np.isfinite(result.high)).all():
+    finite = np.isfinite(result.high)
+    if not finite.all():
         cell = _cell(term, inputs, lag, int(finite.argmin()))
         raise XlregError(
             f"{label(term)} is too large to use for {cell}. Use smaller units.", "#NUM!"
@@ -120,16 +128,10 @@ def _cell(term: Term, inputs: Inputs, lag: int, row: int) -> str:
     return inputs.cell(source, row) if source else "the terms"
 
 
-if TYPE_CHECKING:
-    from xlreg.data.time.timeline import Timeline
-
-Sources = Mapping[Input, TypedColumn]
-
-
 def inputs_at(
     sources: Sources, timeline: "Timeline | None", wanted: Iterable[Input], rows: Indices
 ) -> Inputs:
-    """`rows` ascend. A lag that has no row to read is NaN. Only inputs in time need a timeline."""
+    """What the wanted inputs hold in those rows, which ascend. A lag with no row to read is NaN."""
     is_run = len(rows) > 0 and rows[-1] - rows[0] == len(rows) - 1
     at = slice(rows[0], rows[-1] + 1) if is_run else rows
     wanted = list(wanted)
@@ -153,7 +155,7 @@ def inputs_at(
 
 
 def values_in(column: TypedColumn, rows: Indices) -> Floats:
-    """NaN for a row of -1."""
+    """The column's values in those rows, with NaN for a row of -1."""
     return np.where(rows < 0, np.nan, column.values[rows])
 
 
@@ -168,7 +170,7 @@ def by_period(source: Input, timeline: "Timeline", periods: Floats) -> Floats:
 
 
 def season_names(season: Season, timeline: "Timeline") -> tuple[str, ...]:
-    """One for each code. A cycle as long as the calendar's own takes its names."""
+    """The name of each season. A cycle as long as the calendar's own takes its names."""
     if season.length is None and not timeline.season_length:
         why = f"{timeline.name} shows none" if timeline.fields else "there is no time column"
         raise XlregError(

@@ -53,7 +53,7 @@ HOLDOUT_MARKS = RuleTable[Marks]()
 
 
 def read_holdout(text: str, roles: Roles) -> Holdout:
-    """From 20, 25%, "Set", or "Set=B" to name the mark. A cell holds 25% as 0.25."""
+    """Reads the setting: 20, 25%, "Set", or "Set=B" to name the mark. A cell holds 25% as 0.25."""
     if not (amount := re.fullmatch(_AMOUNT, text)):
         name, equals, mark = text.rpartition("=")
         if roles.is_heading(text) or not equals:

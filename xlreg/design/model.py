@@ -51,7 +51,10 @@ class Model:
 
 
 def resolve(selection: Selection, settings: Settings) -> Model:
-    """The setting `terms` outranks the X that were given. With neither, every X is a term."""
+    """The Model that the settings ask for.
+
+    The setting `terms` outranks the X that were given. With neither, every X is a term.
+    """
     roles = selection.roles
     if settings.time or settings.group:
         roles = replace(
@@ -85,12 +88,14 @@ def resolve(selection: Selection, settings: Settings) -> Model:
 
 
 def _given_terms(model: Model, x: Sequence[str | Sequence[Field]]) -> Formula:
-    """A column with another use is a term if it is named by itself, but not if a range has it."""
-    response, terms = None, list[Term]()
+    """The terms of a file's X. A column with another use is one only if it is named by itself."""
+    response = None
+    terms: list[Term] = []
     for given in x:
         if isinstance(given, str):
             formula = parse_formula(given, model.roles)
-            response, terms = formula.response or response, [*terms, *formula.terms]
+            response = formula.response or response
+            terms += formula.terms
         else:
             terms += map(Variable, given) if len(given) == 1 else model.plain_terms(given)
     return Formula(response, tuple(terms))

@@ -19,6 +19,8 @@ _EVENTS = (
     r"default(ed)?|churn(ed)?|fraud|bankrupt|spam|left|late|high|up",
 )
 _DENIAL = r"0|n|f|false|none|nein|non.*|un.+|(no|not|never|did not|didn't|does not)\b.*|.*\bno"
+# A message lists so many of Y's values.
+_MOST_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Outcome:
 
 
 def learn_outcome(values: Floats, response: Term, column: TypedColumn) -> Outcome:
-    """`values` are Y's in the rows that are used. A dummy's base is not the event."""
+    """Which of Y's two values in the rows used is the event. A dummy's base is not."""
     name, base = label(response), response.base if isinstance(response, Dummy) else None
     codes = [float(values.min()), float(values.max())]
     if codes[0] == codes[1] or not ((values == codes[0]) | (values == codes[1])).all():
@@ -42,9 +44,12 @@ def learn_outcome(values: Floats, response: Term, column: TypedColumn) -> Outcom
     names = [_name(code, column) for code in codes]
     if isinstance(response, Variable) and column.kind == "truth":
         names = ["FALSE", "TRUE"]
-    if base is None:
-        event = _event(names) if column.levels else int(codes[0] != 1)
-    elif folded(base) in (keys := list(map(folded, names))):
+    keys = [folded(name) for name in names]
+    if base is None and column.levels:
+        event = _event(names)
+    elif base is None:
+        event = 0 if codes[0] == 1 else 1
+    elif folded(base) in keys:
         event = 1 - keys.index(folded(base))
     else:
         raise XlregError(f"{name} has no value {quoted(base)}. {suggestion(base, names)}")
@@ -68,14 +73,14 @@ def _event(names: list[str]) -> int:
 
 def _not_two(values: Floats, name: str, column: TypedColumn) -> XlregError:
     codes, counts = np.unique(values, return_counts=True)
-    names = [_name(code, column) for code in codes[:5].tolist()]
+    names = [_name(code, column) for code in codes[:_MOST_LISTED].tolist()]
     if len(codes) == 1:
         return XlregError(
             f"{name} is {names[0]} in every complete row. Y must be numbers that vary, or have two "
             "values, such as Yes and No. Y comes first, then X.",
             "#NUM!",
         )
-    found = f"{len(codes):,} different values ({listed(names, len(codes), most=5)})"
+    found = f"{len(codes):,} different values ({listed(names, len(codes), most=_MOST_LISTED)})"
     if not column.levels:
         return XlregError(
             f"{name} has {found}, and logistic regression needs two, such as 0 and 1. Turn "

@@ -192,7 +192,7 @@ class Formula(NamedTuple):
 
 
 def parse_formula(text: str, roles: Roles) -> Formula:
-    """In a table that has no Y, whatever stands before the ~ is passed over."""
+    """Parses a terms text. In a table that has no Y, whatever is before the ~ is passed over."""
     return _Parser(text, roles).formula()
 
 
@@ -223,7 +223,8 @@ class _Parser(_Scanner):
 
     def formula(self) -> Formula:
         response, terms = None, []
-        if (tilde := self.tilde()) >= 0:
+        tilde = self.tilde()
+        if tilde >= 0:
             response = self.response(tilde) if self.roles.y else None
             self.at = tilde + 1
         while self.peek():
@@ -256,7 +257,7 @@ class _Parser(_Scanner):
         self.peek()
         start = self.at
         is_negated = self.peek() in _MINUS and not self.heading()
-        self.at = start + is_negated
+        self.at = start + 1 if is_negated else start
         first = self.product()
         if is_negated and isinstance(first, Number):
             first, is_negated = Number(-first.value), False

@@ -51,6 +51,7 @@ def choose_rows(
     of_x: Sequence[Input],
     within: Indices | None,
 ) -> RowChoice:
+    """Sorts the observations into those that are fitted, held back, forecast or of no use."""
     rows = _complete_rows(dataset, sources, timeline, of_x)
     if model.weights and model.response:
         rows = _with_weights(rows, sources[Input(model.weights)])
@@ -68,9 +69,12 @@ def choose_rows(
 def _complete_rows(
     dataset: Dataset, sources: Sources, timeline: "Timeline | None", of_x: Sequence[Input]
 ) -> RowChoice:
-    size, is_whole = dataset.size, len(dataset.observations) == dataset.size
-    rows, is_out = dataset.observations if is_whole else np.arange(size), np.ones(size, dtype=bool)
-    is_out[slice(None) if is_whole else dataset.observations] = False
+    size = dataset.size
+    if len(dataset.observations) == size:
+        rows, is_out = dataset.observations, np.zeros(size, dtype=bool)
+    else:
+        rows, is_out = np.arange(size), np.ones(size, dtype=bool)
+        is_out[dataset.observations] = False
     is_out[dataset.excluded] = True
     doubtful = [
         source for source, column in sources.items() if source.lag or not column.field.finite
@@ -90,7 +94,8 @@ def _complete_rows(
     # An earlier Y that is missing may itself be forecast.
     lacking_x = in_any(gaps[source] for source in of_x if source in gaps and source.field is not y)
     in_error = np.zeros(size, dtype=bool)
-    in_error[[row for column in sources.values() for row in column.errors if row < size]] = True
+    for column in sources.values():
+        in_error[[row for row in column.errors if row < size]] = True
     unexplained = lacking & ~in_error & ~is_out
     is_placed = ~np.isnan(timeline.periods) if timeline else True
     return RowChoice(
@@ -104,7 +109,7 @@ def _complete_rows(
 
 
 def _with_weights(rows: RowChoice, column: TypedColumn) -> RowChoice:
-    """A row with a weight of 0 is not fitted."""
+    """Checks the weights, and sets apart the rows whose weight is 0."""
     weights, name = column.values[rows.fitted], column.field.name
     if column.levels is not None:
         raise XlregError(f"{name} holds text, and weights must be numbers.")

@@ -160,7 +160,9 @@ def label(term: Term) -> str:
             return f"LAG({_enclosed(inner)}, {periods})"
         case Difference(inner, periods) | Change(inner, periods):
             name = "DIFF" if isinstance(term, Difference) else "CHANGE"
-            return f"{name}({_enclosed(inner)}{f', {periods}' * (periods > 1)})"
+            if periods > 1:
+                return f"{name}({_enclosed(inner)}, {periods})"
+            return f"{name}({_enclosed(inner)})"
         case Function(name, inner):
             return f"{name}({_enclosed(inner)})"
         case Power(inner, -1):
@@ -195,8 +197,11 @@ def _enclosed(term: Term) -> str:
     """The label where parentheses already stand around it."""
     match term:
         case Sum(parts):
-            text = " ".join(f"{'+' if sign > 0 else '-'} {_operand(part)}" for sign, part in parts)
-            return "-" * (parts[0][0] < 0) + text[2:]
+            (first_sign, first), *rest = parts
+            text = _operand(first) if first_sign > 0 else f"-{_operand(first)}"
+            for sign, part in rest:
+                text += f" {'+' if sign > 0 else '-'} {_operand(part)}"
+            return text
         case Comparison(left, operator, right):
             sides = (
                 _enclosed(side) if isinstance(side, Sum | Number) else _operand(side)
@@ -240,6 +245,7 @@ def operands(term: Term) -> tuple[tuple[Term, int], ...]:
 
 
 def inputs_of(term: Term, lag: int = 0) -> Iterator[Input]:
+    """Each input that the term reads, as often as it reads it."""
     match term:
         case Variable(field):
             yield Input(field, lag)
@@ -255,7 +261,7 @@ def inputs_of(term: Term, lag: int = 0) -> Iterator[Input]:
 
 
 def written_terms(terms: Sequence[Term]) -> str:
-    """As they would be typed."""
+    """The terms as they would be typed."""
     return ", ".join(map(_as_typed, terms))
 
 

@@ -37,18 +37,28 @@ def layers(design: Design, known: Collection[Input]) -> list[Layer]:
     """The response's layers from the outside in, as far as the `known` inputs can undo them."""
     y, outer, found = Input(design.y_field), design.response, []
     while not isinstance(outer, Comparison):
-        holding = [each for each, lag in operands(outer) if y in inputs_of(each, lag)]
-        beside = [pair for pair in operands(outer) if y not in inputs_of(*pair)]
-        if len(holding) != 1 or any(s not in known for pair in beside for s in inputs_of(*pair)):
+        holding, needed = [], set[Input]()
+        for operand, lag in operands(outer):
+            sources = set(inputs_of(operand, lag))
+            if y in sources:
+                holding.append(operand)
+            else:
+                needed |= sources
+        if len(holding) != 1 or not needed.issubset(known):
             break
         sign = 0
         if isinstance(outer, Power) and not (outer.exponent > 0 and outer.exponent % 2 == 1):
-            values = evaluate(holding[0], design.inputs).high
-            if not (sign := int(values.min() >= 0) - int(values.max() <= 0)):
+            sign = _common_sign(evaluate(holding[0], design.inputs).high)
+            if not sign:
                 break
         found.append(Layer(outer, holding[0], sign))
         outer = holding[0]
     return found
+
+
+def _common_sign(values: Floats) -> int:
+    """1 or -1 if every value but 0 has that sign, and otherwise 0."""
+    return int(values.min() >= 0) - int(values.max() <= 0)
 
 
 def own_units(design: Design, inputs: Inputs | None = None) -> Term:
@@ -89,6 +99,9 @@ def _undone(layer: Layer, values: Floats, inputs: Inputs) -> Floats:
             others = (evaluate(part, inputs).high for part in parts if part is not inner)
             values = reduce(np.divide, others, values)
         case Sum(signed):
-            rest = sum(s * evaluate(part, inputs).high for s, part in signed if part is not inner)
-            values = next(s for s, part in signed if part is inner) * (values - rest)
+            rest = sum(
+                plus * evaluate(part, inputs).high for plus, part in signed if part is not inner
+            )
+            own_sign = next(plus for plus, part in signed if part is inner)
+            values = own_sign * (values - rest)
     return values

@@ -41,4 +41,4 @@ def value_text(design: Design, source: Input, value: float) -> str:
         return f"{value:.{7 if abs(value) < 1e4 else 10}g}"
     from xlreg.data.time.units import date_labels
 
-    return date_labels(np.array([value]), with_clock=shown == "moment")[0]
+    return date_labels(np.array([value]), with_time=shown == "moment")[0]

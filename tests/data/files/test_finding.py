@@ -68,7 +68,7 @@ def test_a_column_with_a_role_is_found_and_is_no_term(names):
 
 def test_with_no_x_the_other_columns_are_beside_y():
     roles = file_model(text_file("z,x,y", "{z},{x},{y}"), "y", []).roles
-    assert (roles.x, [each.name for each in roles.beside]) == ((), ["z", "x"])
+    assert (roles.x, [field.name for field in roles.beside]) == ((), ["z", "x"])
 
 
 def test_a_misspelt_term_is_offered_a_column_that_x_does_not_have():
@@ -145,7 +145,7 @@ def test_a_whole_table_names_each_column_as_a_report_takes_it(top, template, ref
 def test_another_table_beyond_an_empty_column_is_not_beside_this_one():
     file = text_file("Id,,x,y,,Item,Cost", "a{n},,{x},{y},,Total,{x}")
     roles = file_model(file, "y", ["x"]).roles
-    assert ([each.name for each in roles.beside], estimates(file, "y", "x")) == (["Id"], CLEAN)
+    assert ([field.name for field in roles.beside], estimates(file, "y", "x")) == (["Id"], CLEAN)
 
 
 def test_series_side_by_side_are_paired_only_if_their_dates_agree():

@@ -108,8 +108,8 @@ def test_na_is_never_the_0_that_stands_in_for_it():
 def test_a_stray_cell_far_away_keeps_its_place_and_changes_nothing(address, names):
     file = workbook({address: "stray"})
     assert estimates(file, *names) == CLEAN
-    *_, strip = read_grid(file, "Sheet").columns.values()
-    assert strip.origin.cell(strip.texts.tolist().index("stray")) == address
+    *_, column = read_grid(file, "Sheet").columns.values()
+    assert column.origin.cell(column.texts.tolist().index("stray")) == address
 
 
 def test_a_stray_cell_is_found_whatever_size_the_sheet_declares():

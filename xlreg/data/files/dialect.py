@@ -16,6 +16,7 @@ from xlreg.errors import XlregError
 if TYPE_CHECKING:
     from _csv import Reader
 
+# So many filled rows show how a file is laid out.
 HEAD_ROWS = 200
 _DELIMITERS = "\t;|,"
 # So much of a file is enough to show its delimiter and its numeric columns.
@@ -71,8 +72,8 @@ class Dialect:
 
     def check_quotes(self, row: Row, index: int) -> None:
         """Refuses a cell into which an unclosed quotation mark has swallowed rows of data."""
-        cells = (cell for cell in row if "\n" in cell or "\r" in cell)
-        for line in (line for cell in cells for line in cell.splitlines()):
+        lines = [line for cell in row if "\n" in cell or "\r" in cell for line in cell.splitlines()]
+        for line in lines:
             values = line.split(self.delimiter)
             is_prose = any(is_label(values[at]) for at in self.numeric if at < len(values))
             if len(values) >= self.headed and has_number(values) and not is_prose:
@@ -110,6 +111,8 @@ def head_rows(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def find_delimiter(text: str) -> str:
+    """The character that parts the file's values."""
+
     def score(delimiter: str) -> tuple[int, int]:
         """The right delimiter leaves the most characters inside numbers."""
         rows = islice(filter(any, reader(io.StringIO(text, newline=""), delimiter)), HEAD_ROWS)
@@ -131,6 +134,7 @@ def _is_spaced(text: str) -> bool:
 
 
 def find_dialect(rows: Sequence[Row], delimiter: str, file: str) -> Dialect:
+    """What a file's first rows show about the rest."""
     usual, heading_row, first = _find_data(rows)
     heading = [] if heading_row is None else rows[heading_row]
     body = list(filter(any, rows[first:]))
@@ -157,12 +161,12 @@ def _find_data(rows: Sequence[Row]) -> tuple[int, int | None, int]:
     These serve only to tell a broken line from a whole one. They do not name the columns.
     """
     filled = {at: row for at, row in enumerate(rows) if any(row)}
-    numbered = [at for at, row in filled.items() if has_number(row)]
-    lengths = Counter(len(rows[at]) for at in numbered or filled)
+    numbered = {at for at, row in filled.items() if has_number(row)}
+    lengths = Counter(len(row) for at, row in filled.items() if at in numbered or not numbered)
     usual = lengths.most_common(1)[0][0] if lengths else 1
     # A title may hold a year, but it is short, or else the headings below it hold no number.
     full = [at for at, row in filled.items() if 2 * len(row) >= usual]
-    first = next((at for at, below in pairwise(full) if {at, below} <= set(numbered)), 0)
+    first = next((at for at, below in pairwise(full) if at in numbered and below in numbered), 0)
     above = [at for at in full if at < first]
     mostly_filled = [at for at in above if 2 * sum(map(bool, rows[at])) > usual]
     return usual, max(mostly_filled or above, default=None), first
@@ -202,4 +206,5 @@ def splits_thousands(cells: Sequence[str]) -> bool:
 
 
 def filled_length(row: Sequence[str]) -> int:
+    """The row's length without the empty cells at its end."""
     return next((len(row) - at for at, cell in enumerate(reversed(row)) if cell.strip()), 0)

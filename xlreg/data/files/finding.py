@@ -40,7 +40,10 @@ Found = tuple[Roles, list[list[Field]]]
 def select_in_file(
     file: DataFile, spec: Spec, settings: Settings, texts: Sequence[str] = ()
 ) -> Selection:
-    """The terms of the `settings`, and any other `texts`, may name more columns than Y and X do."""
+    """Finds the Spec's Y and X in the file, and reads their table.
+
+    The terms of the `settings`, and any other `texts`, may name more columns than Y and X do.
+    """
     sheet, y = spec.get("sheet"), spec.get("y", "")
     x = [area for text in spec.get("x", ()) for area in _areas(text)]
     spans = [span for text in (y, *x) if (span := parse_range(text))]
@@ -109,7 +112,8 @@ def _grids(file: DataFile, sheet: str | None) -> Iterator[Grid]:
     grids = (read_grid(file, name) for name in sheets_to_search(file, sheet))
     filled = (grid for grid in grids if grid.filled_rows)
     if (first := next(filled, None)) is None:
-        raise XlregError(f"{f'The sheet {sheet}' if sheet else file.name} holds no data.")
+        where = f"The sheet {sheet}" if sheet else file.name
+        raise XlregError(f"{where} holds no data.")
     yield first
     yield from filled
 
@@ -120,7 +124,7 @@ def _likely_headings(grid: Grid) -> list[str]:
 
 
 def _has_figures(grid: Grid) -> bool:
-    """False for a cover or a sheet of notes."""
+    """Whether the sheet has rows of numbers, as a cover or a sheet of notes has not."""
     rows = grid.filled_rows[:SEARCH_ROWS]
     return sum(has_number(grid.row(row).values()) for row in rows) >= ROWS_UNDER
 
@@ -128,15 +132,16 @@ def _has_figures(grid: Grid) -> bool:
 def _by_heading(
     found: Headings, y: str, x: Sequence[str], terms: Sequence[str], settings: Settings
 ) -> Found:
-    """X is the columns that `x` and the other `terms` use, and the rest are beside the table."""
+    """Reads the table under a row of headings. X is the columns that `x` and the `terms` use."""
     grid, row, names = found.grid, found.row, found.names
     for text in x:
         if not headed(text, names) and not is_term(text):
             known = map(as_text, found.cells.values())
             raise XlregError(f"There is no heading {quoted(text)}. {suggestion(text, known)}")
     given = [headed(text, names)[:1] for text in x]
-    in_x = (same or mentioned([text], names) for text, same in zip(x, given, strict=True))
-    of_x = list(dict.fromkeys(at for places in in_x for at in places))
+    of_x: list[int] = []
+    for text, same in zip(x, given, strict=True):
+        of_x += [at for at in same or mentioned([text], names) if at not in of_x]
     in_y = [] if headed(y, names) else mentioned([y], names)
     others = [at for at in (*in_y, *mentioned(terms, names)) if at != found.y]
     used = {found.y, *of_x, *others, *_role_columns(settings, names)}
@@ -169,7 +174,7 @@ def _by_heading(
 def _by_range(
     grid: Grid, y: str, x: Sequence[str], terms: Sequence[str], settings: Settings
 ) -> Found:
-    """A column that is named by its heading has the rows of the first range."""
+    """Reads the table that ranges give. A column named by heading has the first range's rows."""
     lead = next(span for text in (y, *x) if (span := parse_range(text)))
     across = len(lead.rows) == 1 and len(lead.columns) > 1
     grid = grid if grid.across == across else grid.turned()
@@ -196,8 +201,9 @@ def _by_range(
 
     def cells(rows: range, places: Sequence[int], text: str = "") -> list[CellColumn]:
         stop = rows.start + min(len(rows), height)
-        found = [lines[at].cut(rows.start, stop) for at in places if at in lines]
-        if not (found := [column for column in found if column.used_length]) and places and text:
+        columns = [lines[at].cut(rows.start, stop) for at in places if at in lines]
+        found = [column for column in columns if column.used_length]
+        if not found and places and text:
             raise XlregError(f"The range {text} is empty. Check it, and the sheet.")
         return found
 
@@ -208,9 +214,8 @@ def _by_range(
     around = _same_table(grid.columns, lines, set(wanted) & lines.keys(), along.start)
     block = selected_block(of_y[0], of_x, settings.labels, around)
     has_headings = block.heading_row is not None and of_y[0].value(block.heading_row) is not None
-    by_name = {
-        at: grid.row(row)[at] for at in (others if has_headings else mentioned(texts, names))
-    }
+    named = others if has_headings else mentioned(texts, names)
+    by_name = {at: grid.row(row)[at] for at in named}
     used = {at: lines[at] for at in (*own, *others) if at in lines}
     block = replace(block, headings=_headings(by_name, names, used, row), notes=grid.notes)
     table = read_table(block, settings)

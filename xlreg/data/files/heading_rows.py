@@ -27,6 +27,10 @@ _SIGNS = r"-−–+*/^×÷<>=≤≥≠,;~()\[\]²³"
 _SIGN = re.compile(f"[{_SIGNS}]")
 _BEFORE, _AFTER = rf"(?:^|(?<=[{_SIGNS}])|(?<=[{_SIGNS}] ))", rf"(?=\.? ?(?:$|[{_SIGNS}]))"
 _COUNTS_PERIODS = re.compile(r"(?:trend|season) ?\(")
+# Data laid out across is looked for only in sheets with about as few rows as a model has columns.
+_MOST_ROWS_ACROSS = 2 * limits.MODEL_COLUMNS
+# Headings, with their units, take so many rows at most.
+_MOST_HEADING_ROWS = 6
 
 
 def is_term(text: str) -> bool:
@@ -62,20 +66,20 @@ def lead_column(text: str, names: Names) -> int | None:
     if same := headed(text, names):
         return same[0]
     key = folded(text) if is_term(text) else ""
-    found = [
-        (match.start(), -len(name), at)
-        for at, name in (*names.items(), *numbered(names).items())
-        for match in _places(name, key)
-        # A heading may be a function's name too, or a number.
-        if not key[match.end() :].lstrip().startswith("(")
-        and (not is_numeric(name) or key[: match.start()].endswith("["))
-    ]
+    found = []
+    for at, name in (*names.items(), *numbered(names).items()):
+        for match in _places(name, key):
+            # A heading may be a function's name too, or a number.
+            is_function = key[match.end() :].lstrip().startswith("(")
+            is_number = is_numeric(name) and not key[: match.start()].endswith("[")
+            if not (is_function or is_number):
+                found.append((match.start(), -len(name), at))
     return min(found)[2] if found else None
 
 
 def y_column(y: str, x: Sequence[str], names: Names) -> int | None:
-    """In Revenue - Cost on Revenue, it is Cost that the model does not know."""
-    taken = {at for each in x for at in headed(each, names)}
+    """Y's column. In Revenue - Cost on Revenue, it is Cost, which the model does not know."""
+    taken = {at for text in x for at in headed(text, names)}
     lead = lead_column(y, names)
     if lead not in taken or headed(y, names):
         return lead
@@ -89,13 +93,12 @@ def mentioned(texts: Iterable[str], names: Names) -> list[int]:
 
 
 def _places(name: str, key: str) -> list[re.Match[str]]:
-    spellings = [each for each in {name, name.replace("]", "]]")} if each and each in key]
-    return [m for each in spellings for m in re.finditer(_BEFORE + re.escape(each) + _AFTER, key)]
-
-
-# Data laid out across is looked for only in sheets with about as few rows as a model has columns.
-_MOST_ROWS_ACROSS = 2 * limits.MODEL_COLUMNS
-_MOST_HEADING_ROWS = 6
+    """Where the name stands between signs in a folded text, with its brackets doubled or not."""
+    matches: list[re.Match[str]] = []
+    for spelling in {name, name.replace("]", "]]")}:
+        if spelling and spelling in key:
+            matches += re.finditer(_BEFORE + re.escape(spelling) + _AFTER, key)
+    return matches
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,7 @@ class Headings:
 
 
 def heading_rows(grid: Grid, y: str, x: Sequence[str]) -> Iterator[Headings]:
+    """The rows that name Y, down to one that names every X too. Data may run across instead."""
     # What looks like a range is seldom a heading, and is looked for only at the top.
     is_range = parse_range(y) is not None
     rows, best = grid.filled_rows[: _MOST_HEADING_ROWS if is_range else 2 * SEARCH_ROWS], (0, False)
@@ -123,7 +127,9 @@ def heading_rows(grid: Grid, y: str, x: Sequence[str]) -> Iterator[Headings]:
         cells = _with_upper_headings(grid, row, (y, *x))
         names = _names(cells)
         if (column := y_column(y, x, names)) is not None:
-            matches = sum(needs_no_column(e) or lead_column(e, names) is not None for e in x)
+            matches = sum(
+                needs_no_column(text) or lead_column(text, names) is not None for text in x
+            )
             below = grid.filled_rows[index + 1 :]
             heads_data = _heads_data(grid, names, column, below)
             found = Headings(grid, row, cells, names, column, matches, heads_data)
@@ -131,10 +137,12 @@ def heading_rows(grid: Grid, y: str, x: Sequence[str]) -> Iterator[Headings]:
             yield found
             if best == (len(x), True):
                 return
-    is_found = is_range or (best[1] and (best[0] or not x))
+    matches, heads_data = best
+    is_found = is_range or (heads_data and (matches or not x))
     if rows and not is_found and not grid.across and grid.height <= _MOST_ROWS_ACROSS:
-        turned = heading_rows(grid.turned(), y, x)
-        yield from (each for each in turned if each.heads_data and (each.matches or not x))
+        for found in heading_rows(grid.turned(), y, x):
+            if found.heads_data and (found.matches or not x):
+                yield found
 
 
 def _names(cells: dict[int, float | str]) -> Names:
@@ -142,7 +150,7 @@ def _names(cells: dict[int, float | str]) -> Names:
 
 
 def _with_upper_headings(grid: Grid, row: int, wanted: Sequence[str]) -> dict[int, float | str]:
-    """Where headings take several rows, some of those wanted may stand over an empty cell."""
+    """The row's cells, and over its empty ones any of the wanted headings from the rows above."""
     cells = grid.row(row)
     if row and has_number(cells.values()):
         return cells
@@ -155,7 +163,7 @@ def _with_upper_headings(grid: Grid, row: int, wanted: Sequence[str]) -> dict[in
 
 
 def _heads_data(grid: Grid, names: Names, y: int, below: list[int]) -> bool:
-    """False for a title or a key that has Y's name, and for a table of statistics."""
+    """Whether Y's values stand below: not so under a title, a key or in a table of statistics."""
     # A series may begin long after the others of its table, and even below a long file's head.
     upper = list(takewhile(lambda row: not is_numeric(grid.cell(row, y)), below))
     if not below or (len(upper) == len(below) and (grid.across or not grid.read_whole)):

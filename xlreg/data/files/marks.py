@@ -8,9 +8,9 @@ import numpy as np
 
 from xlreg import limits
 from xlreg.addresses import cell_address
-from xlreg.data.cells import CellColumn
+from xlreg.data.cells import CellColumn, Content
 from xlreg.data.files.grid import Lines, column_origin, empty_column
-from xlreg.data.formulas import SUMMARY_FUNCTION
+from xlreg.data.rows.used import SUMMARY_FUNCTION
 from xlreg.errors import XlregError
 
 Place = tuple[int, int]
@@ -31,36 +31,36 @@ class Marks:
     merged: list[tuple[Place, Place]] = field(default_factory=list)
 
 
-def marked(strips: Lines, marks: Marks, sheet: str) -> Lines:
-    """The strips with their formulas, untrusted results replaced, and merged cells filled down."""
-    changes: dict[int, dict[int, float | str | None]] = {}
-    for (row, column), text in marks.unknown.items():
-        changes.setdefault(column, {})[row] = text
-    tall = [(top, end[0], left) for (top, left), end in marks.merged if end[0] > top]
-    filled = np.zeros(max(map(len, strips.values()), default=0), bool)
+def marked(columns: Lines, marks: Marks, sheet: str) -> Lines:
+    """The columns with their formulas, untrusted results replaced, and merged cells filled down."""
+    changes: dict[int, dict[int, Content]] = {}
+    for (row, at), text in marks.unknown.items():
+        changes.setdefault(at, {})[row] = text
+    tall = [(top, bottom, left) for (top, left), (bottom, _) in marks.merged if bottom > top]
+    filled = np.zeros(max(map(len, columns.values()), default=0), bool)
     if tall:
-        for strip in strips.values():
-            filled[: len(strip)] |= strip.filled()
-    for top, bottom, column in tall:
-        if column in strips and top < len(strips[column]):
-            own = changes.setdefault(column, {})
+        for column in columns.values():
+            filled[: len(column)] |= column.filled()
+    for top, bottom, at in tall:
+        if at in columns and top < len(columns[at]):
+            own = changes.setdefault(at, {})
             # The rows of a tall title or note hold nothing else, and stay empty.
             rows = np.flatnonzero(filled[top + 1 : bottom + 1]) + top + 1
-            own |= dict.fromkeys(rows.tolist(), own.get(top, strips[column].value(top)))
-    changed = dict(strips)
-    for column, cells in changes.items():
-        strip = strips.get(column) or empty_column(0, column_origin(sheet, column))
-        changed[column] = _with_cells(strip, cells) if cells else strip
+            own |= dict.fromkeys(rows.tolist(), own.get(top, columns[at].value(top)))
+    changed = dict(columns)
+    for at, cells in changes.items():
+        column = columns.get(at) or empty_column(0, column_origin(sheet, at))
+        changed[at] = _with_cells(column, cells) if cells else column
     return {at: replace(changed[at], formulas=marks.formulas or None) for at in sorted(changed)}
 
 
-def _with_cells(strip: CellColumn, cells: dict[int, float | str | None]) -> CellColumn:
-    strip = strip.cut(0, max(len(strip), max(cells) + 1))
-    numbers = strip.numbers.copy()
-    texts = strip.all_texts()
+def _with_cells(column: CellColumn, cells: dict[int, Content]) -> CellColumn:
+    column = column.cut(0, max(len(column), max(cells) + 1))
+    numbers = column.numbers.copy()
+    texts = column.all_texts()
     for row, cell in cells.items():
         numbers[row], texts[row] = (cell, None) if isinstance(cell, float) else (np.nan, cell)
-    return replace(strip, numbers=numbers, texts=texts)
+    return replace(column, numbers=numbers, texts=texts)
 
 
 def is_spread_out(height: int, width: int, filled: int) -> bool:
@@ -70,7 +70,10 @@ def is_spread_out(height: int, width: int, filled: int) -> bool:
 
 def check_spread(places: Sequence[Place], what: str, size: tuple[int, int] | None = None) -> None:
     """Refuses filled cells too many or too far apart to be read, from A1 on or in that `size`."""
-    height, width = size or (max((at[side] + 1 for at in places), default=0) for side in (0, 1))
+    height, width = size or (
+        max((row + 1 for row, _ in places), default=0),
+        max((column + 1 for _, column in places), default=0),
+    )
     if is_spread_out(height, width, len(places)):
         far = cell_address(*max(places, key=lambda place: (place[0] + 1) * (place[1] + 1)))
         raise XlregError(

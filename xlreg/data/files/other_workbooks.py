@@ -28,6 +28,9 @@ _INTEGER, _ATTRIBUTE, _SUM_ATTRIBUTE = 0x1E, 0x19, 0x10
 _KIND_BITS, _FUNCTION, _AREA, _RELATIVE_AREA = 0x1F, 0x02, 0x05, 0x0D
 _INTEGER_BYTES, _AREA_AND_CALL = 3, struct.Struct("<B4HBBH")
 _VOLATILE, _ASKS_TO_CALCULATE = b"\x19\x01\0\0", 0b11
+# A reference keeps these two flags in the high bits of its column, and wraps round the sheet.
+_ROW_IS_RELATIVE, _COLUMN_IS_RELATIVE = 0x8000, 0x4000
+_SHEET_ROWS, _SHEET_COLUMNS = 2**16, 256
 
 
 def xls_marks(content: bytes) -> dict[str, Marks]:
@@ -55,7 +58,11 @@ def _records(stream: bytes, at: int) -> Iterator[tuple[int, bytes]]:
     depth = 0
     while at + 4 <= len(stream):
         kind, size = struct.unpack_from("<HH", stream, at)
-        at, depth = at + 4 + size, depth + (kind == _START) - (kind == _END)
+        at += 4 + size
+        if kind == _START:
+            depth += 1
+        elif kind == _END:
+            depth -= 1
         if depth <= 0:
             return
         if depth == 1:
@@ -113,12 +120,13 @@ def _summary(tokens: bytes, place: Place) -> str | None:
         return None
     # In a shared formula, a reference that is not fixed counts from its own cell.
     down, across = place if area & _KIND_BITS == _RELATIVE_AREA else (0, 0)
-    ends = (
-        cell_address(
-            (row + down * (column >> 15)) % 2**16, (column + across * (column >> 14 & 1)) % 256
-        )
-        for row, column in (corners[::2], corners[1::2])
-    )
+    ends = []
+    for row, column in (corners[::2], corners[1::2]):
+        if column & _ROW_IS_RELATIVE:
+            row += down
+        if column & _COLUMN_IS_RELATIVE:
+            column += across
+        ends.append(cell_address(row % _SHEET_ROWS, column % _SHEET_COLUMNS))
     return f"{name}({number}{':'.join(ends)})"
 
 

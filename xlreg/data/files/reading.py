@@ -6,8 +6,6 @@ from xlreg.data.names import folded, suggestion
 from xlreg.errors import XlregError
 from xlreg.phrases import quoted
 
-__all__ = ["TEXT_FILES", "WORKBOOKS", "read_grid", "sheet_names", "sheets_to_search"]
-
 # How a zip file and an OLE compound file begin.
 _WORKBOOK_SIGNATURES = {b"PK\x03\x04": ".xlsx", b"\xd0\xcf\x11\xe0": ".xls"}
 

@@ -32,6 +32,7 @@ from xlreg.data.files.marks import Marks, marked
 from xlreg.errors import XlregError
 from xlreg.progress import announce
 
+# A sheet is read so many cells at a time, which keeps few Python objects alive at once.
 _CHUNK_CELLS = 50_000
 _OPEN_DOCUMENT = "content.xml"
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, struct.error)
@@ -69,6 +70,8 @@ def _check_unpacked_size(package: zipfile.ZipFile, file: str) -> None:
 
 
 class Workbook:
+    """An open workbook, whose sheets are read one at a time."""
+
     def __init__(self, file: DataFile) -> None:
         announce(f"Reading {file.name}")
         self.name = file.name
@@ -79,7 +82,9 @@ class Workbook:
         self.parts = self.package.namelist() if self.package else []
         self.marks = {} if xlsx.WORKBOOK in self.parts else self._other_marks(file)
         self.book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
-        sheets = [s for s in self.book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        sheets = [
+            sheet for sheet in self.book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet
+        ]
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.names = [sheet.name for sheet in sheets]
 
@@ -97,42 +102,42 @@ class Workbook:
     def grid(self, name: str) -> Grid:
         with _explained(self.name):
             if self.package and xlsx.WORKBOOK in self.parts:
-                return Grid(name, self._xlsx_strips(self.package, name))
+                return Grid(name, self._xlsx_columns(self.package, name))
             # calamine finds no merged cells in an OpenDocument file.
             has_merged = _OPEN_DOCUMENT not in self.parts
             sheet = self.book.get_sheet_by_name(name, load_merged_cells=has_merged)
             marks = self.marks.get(name, Marks())
             if has_merged:
                 marks.merged.extend(sheet.merged_cell_ranges)
-            return Grid(name, marked(_strips(sheet), marks, name))
+            return Grid(name, marked(_columns(sheet), marks, name))
 
-    def _xlsx_strips(self, package: zipfile.ZipFile, name: str) -> Lines:
+    def _xlsx_columns(self, package: zipfile.ZipFile, name: str) -> Lines:
         part, book = xlsx.sheet_part(package, name), self.book
         if squeezed := xlsx.squeezed(package, part, name):
             book = CalamineWorkbook.from_filelike(xlsx.with_part(package, part, squeezed.pieces))
-        strips = _strips(book.get_sheet_by_name(name, load_merged_cells=False))
+        columns = _columns(book.get_sheet_by_name(name, load_merged_cells=False))
         if squeezed:
-            rows, columns = np.array(squeezed.rows), squeezed.columns
-            strips = {columns[at]: _spread(strips[at], rows, columns[at], name) for at in strips}
-        return marked(strips, xlsx.sheet_marks(package, part), name)
+            rows, places = np.array(squeezed.rows), squeezed.columns
+            columns = {places[at]: _spread(columns[at], rows, places[at], name) for at in columns}
+        return marked(columns, xlsx.sheet_marks(package, part), name)
 
 
-def _strips(sheet: CalamineSheet) -> Lines:
+def _columns(sheet: CalamineSheet) -> Lines:
     def pieces(left: int) -> Iterator[CellColumn]:
         # iter_rows starts at the sheet's first row, but at its first filled column.
         rows, top = sheet.iter_rows(preserve_errors=True, empty_as_none=True), 0
         while chunk := list(islice(rows, _CHUNK_CELLS // sheet.width + 1)):
             for at, cells in enumerate(columns_of(chunk, sheet.width), left):
                 if cells[0] is not None or cells.count(None) < len(cells):
-                    yield _strip(cells, column_origin(sheet.name, at, top))
+                    yield _column(cells, column_origin(sheet.name, at, top))
             top += len(chunk)
 
     limits.check_size(sheet.height, sheet.width, f"The sheet {sheet.name}")
     return {} if sheet.start is None else stacked(pieces(sheet.start[1]))
 
 
-def _strip(cells: Sequence[Any], origin: Origin) -> CellColumn:
-    """Makes a strip, with no look at each cell if all are numbers or all are text."""
+def _column(cells: Sequence[Any], origin: Origin) -> CellColumn:
+    """Makes a column, with no look at each cell if all are numbers or all are text."""
     with suppress(TypeError):
         numbers = np.frombuffer(array("d", cells))
         if not ((numbers == 0) | (numbers == 1)).any() or bool not in map(type, cells):
@@ -145,13 +150,13 @@ def _strip(cells: Sequence[Any], origin: Origin) -> CellColumn:
     return cell_column(cells, origin)
 
 
-def _spread(strip: CellColumn, rows: Indices, column: int, sheet: str) -> CellColumn:
-    """A strip of a squeezed sheet, with its cells back in their own rows."""
-    filled = np.flatnonzero(strip.filled())
+def _spread(column: CellColumn, rows: Indices, at: int, sheet: str) -> CellColumn:
+    """A column of a squeezed sheet, with its cells back in their own rows."""
+    filled = np.flatnonzero(column.filled())
     places = rows[filled]
     numbers, texts = np.full(places[-1] + 1, np.nan), None
-    numbers[places] = strip.numbers[filled]
-    if strip.texts is not None:
+    numbers[places] = column.numbers[filled]
+    if column.texts is not None:
         texts = np.empty(len(numbers), object)
-        texts[places] = strip.all_texts()[filled]
-    return replace(strip, numbers=numbers, texts=texts, origin=column_origin(sheet, column))
+        texts[places] = column.all_texts()[filled]
+    return replace(column, numbers=numbers, texts=texts, origin=column_origin(sheet, at))

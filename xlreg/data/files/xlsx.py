@@ -33,6 +33,7 @@ _SQUEEZE_MARGIN = 10
 
 
 def sheet_part(package: zipfile.ZipFile, sheet: str) -> str:
+    """The name of the file in the package that holds the sheet."""
     sheets = ElementTree.fromstring(package.read(WORKBOOK)).iterfind(".//{*}sheet")
     links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
     targets = {link.get("Id"): link.get("Target", "") for link in links}
@@ -123,6 +124,7 @@ def sheet_marks(package: zipfile.ZipFile, part: str) -> Marks:
 
 
 def _copies(attributes: bytes) -> int:
+    """How many cells share the formula."""
     corners = re.search(_CORNERS, attributes)
     (top, left), (bottom, right) = _area(corners.groups()) if corners else ((0, 0), (0, 0))
     return (bottom - top + 1) * (right - left + 1)
@@ -165,14 +167,14 @@ def _bounds(package: zipfile.ZipFile, part: str) -> tuple[int, int]:
 def squeezed(package: zipfile.ZipFile, part: str, sheet: str) -> Squeezed | None:
     """Closes up a sheet's empty rows and columns. None if it can be read as it is."""
     size = package.getinfo(part).file_size
-    if size > _SMALL_BYTES and not is_spread_out(
-        *_bounds(package, part), size // _CELL_BYTES // _SQUEEZE_MARGIN
-    ):
-        return None
+    if size > _SMALL_BYTES:
+        height, width = _bounds(package, part)
+        if not is_spread_out(height, width, size // _CELL_BYTES // _SQUEEZE_MARGIN):
+            return None
     # Those bounds count cells that are only formatted, so the filled ones decide.
     cells = (cell for piece in _row_pieces(package, part) for cell in _CELL.findall(piece))
     places = [_place(letters, number) for _, letters, number, rest in cells if rest[-1:] != b"/"]
-    rows, columns = (sorted({place[side] for place in places}) for side in (0, 1))
+    rows, columns = sorted({row for row, _ in places}), sorted({column for _, column in places})
     if not places or not is_spread_out(
         rows[-1] + 1, columns[-1] + 1, len(places) // _SQUEEZE_MARGIN
     ):

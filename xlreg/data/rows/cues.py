@@ -19,6 +19,8 @@ from xlreg.phrases import quoted
 LABELLED = "{is|are} labelled {cell}"
 # A column's kind is judged from so many of its cells, of which this share must agree.
 _SAMPLE, _MOSTLY = 12, 0.6
+# Numbers that are headings stand within so many rows of the top.
+_TOP_ROWS = 4
 _DIGITS = str.maketrans("123456789", "111111111")
 _WEEKS = "Week,Ads,Sales|Week 1,10,52|Week 2,14,66|{}|Week 4,20,95|Week 5,16,74|Week 6,12,63"
 _YEARS = "Year,Ads,Sales|2019,10,52|2020,14,66|2021,9,49|2022,20,95|2023,16,74"
@@ -80,7 +82,7 @@ def _words(rows: UsedRows) -> Iterator[Finding]:
     numeric = [column for column in rows.columns if column.levels is None and column.strays]
     if not numeric:
         return
-    has_number = np.logical_or.reduce([rows.has_y, *(~np.isnan(v) for v in rows.numeric)])
+    has_number = np.logical_or.reduce([rows.has_y, *(~np.isnan(values) for values in rows.numeric)])
     if not has_number.any():
         return
     first, last = np.flatnonzero(has_number)[[0, -1]]
@@ -105,7 +107,7 @@ def _words(rows: UsedRows) -> Iterator[Finding]:
 def _numbers_as_headings(rows: UsedRows) -> Iterator[Finding]:
     """The first row of values may be years, dates, or the numbers of the columns."""
     row, table = int(rows.has_y.argmax()), rows.roles.table
-    if row > 3 or not rows.has_y[row] or table.starts_with_data:
+    if row >= _TOP_ROWS or not rows.has_y[row] or table.starts_with_data:
         return
     numeric = [column for column in rows.columns if column.levels is None]
     if kind := numbers_as_headings(table, numeric, row):
@@ -166,9 +168,9 @@ def _words_among_dates(rows: UsedRows) -> Iterator[Finding]:
 
 
 def _labelled(rows: UsedRows, row: int, label: Label) -> RowFinding:
-    """The want of a Y is evidence too, if the label is plain or the row has no number at all."""
+    """The finding for a label. The want of a Y counts too, if it is strong or the row is blank."""
     is_strong, evidence = label.strength == Strength.STRONG, Evidence.LABEL
-    if not rows.has_y[row] and (is_strong or all(np.isnan(v[row]) for v in rows.numeric)):
+    if not rows.has_y[row] and (is_strong or all(np.isnan(values[row]) for values in rows.numeric)):
         evidence |= Evidence.NUMBERS
     if not is_strong:
         but = ", which may be a name or may mean a total or an average"
@@ -194,7 +196,9 @@ def _blank_rows(rows: UsedRows) -> tuple[Indices, Mask, dict[Field, Mask]] | Non
     """
     if np.count_nonzero(rows.has_y) in (0, rows.size):
         return None
-    has_value = np.logical_or.reduce([~np.isnan(c.values[: rows.size]) for c in rows.columns])
+    has_value = np.logical_or.reduce(
+        [~np.isnan(column.values[: rows.size]) for column in rows.columns]
+    )
     blank = np.flatnonzero(~has_value)
     for column in rows.columns:
         if len(blank):
@@ -202,7 +206,9 @@ def _blank_rows(rows: UsedRows) -> tuple[Indices, Mask, dict[Field, Mask]] | Non
     if not len(blank):
         return None
     others = {field: field.filled()[: rows.size] for field in _unused_fields(rows)}
-    full = {f: filled for f, filled in others.items() if filled[has_value].mean() >= FULL_SHARE}
+    full = {
+        field: filled for field, filled in others.items() if filled[has_value].mean() >= FULL_SHARE
+    }
     return blank, has_value, full
 
 

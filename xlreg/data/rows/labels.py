@@ -51,11 +51,18 @@ _SPELLINGS = {
 _BRACKETS = re.compile(r" ?\(.{1,12}\)$")
 # One of these is in every label that is looked for in the middle of a long column.
 _STEMS = ("tota", "sum", "av", "mean", "gesamt", "ergebnis")
-_MANY_TEXTS, _END_ROWS = 1_000, 30
+# A column is long if its first texts have so many different ones, or all of it has the second
+# number. So many rows at each of its ends are read in any case.
+_MANY_TEXTS, _TOO_MANY_TEXTS, _END_ROWS = 1_000, 10_000, 30
+# A weak word in more than this share of the rows is a name or a level.
 _COMMON = 0.2
+# Longer text is a comment.
+_LONGEST_LABEL = 70
 
 
 class Strength(IntEnum):
+    """How much a label says against its row."""
+
     # Nothing, unless the numbers bear it out.
     WEAK = 0
     # Enough for a question.
@@ -83,9 +90,9 @@ _PATTERN = "|".join(f"({pattern})" for _, _, pattern in _KINDS)
 
 def summary_word(cell: Content) -> Label | None:
     """What the cell says, if people put it on a row of totals or statistics."""
-    # Text with no letter, such as $1,200, is passed over quickly.
-    if not isinstance(cell, str) or len(cell) > 70:
+    if not isinstance(cell, str) or len(cell) > _LONGEST_LABEL:
         return None
+    # Text with no letter, such as $1,200, is passed over quickly.
     if cell.isascii() and cell.lower() == cell.upper():
         return None
     word = _BRACKETS.sub("", folded(cell).rstrip(":=* "))
@@ -97,7 +104,10 @@ def summary_word(cell: Content) -> Label | None:
 
 
 def row_labels(table: Table, used: Sequence[Field], size: int) -> dict[int, Label]:
-    """Labels stand to the left of the numbers. Text elsewhere, as in a comment, counts for less."""
+    """The label of each row that has one.
+
+    Labels stand to the left of the numbers. Text elsewhere, as in a comment, counts for less.
+    """
     fields = table.in_sheet_order
     last = max(at for at, field in enumerate(fields) if field in used)
     labels: dict[int, Label] = {}
@@ -107,20 +117,24 @@ def row_labels(table: Table, used: Sequence[Field], size: int) -> dict[int, Labe
         if not texts:
             continue
         is_full = field.filled()[:size].sum() >= FULL_SHARE * size
-        lines = {each.line for each in fields[at : last + 1]}
+        lines = {other.line for other in fields[at : last + 1]}
         is_joined = len(lines) > max(lines, default=0) - min(lines, default=0)
         is_left = at <= last and (is_full or is_joined)
         found = dict(_column_labels(field, texts, size, is_left, is_full, is_first))
-        for index in np.flatnonzero([text in found for text in texts]) if found else ():
-            label, earlier = found[texts[index]], labels.get(row := int(rows[index]))
-            labels[row] = earlier if earlier and earlier.strength >= label.strength else label
-        is_first &= not (is_left and is_full and texts[len(texts) // 2][0].isalpha())
+        if found:
+            for index in np.flatnonzero([text in found for text in texts]):
+                row, label = int(rows[index]), found[texts[index]]
+                if row not in labels or label.strength > labels[row].strength:
+                    labels[row] = label
+        if is_left and is_full and texts[len(texts) // 2][0].isalpha():
+            is_first = False
     return labels
 
 
 def _column_labels(
     field: Field, texts: list[str], size: int, is_left: bool, is_full: bool, is_first: bool
 ) -> Iterator[tuple[str, Label]]:
+    """The column's texts that are labels. `is_first` says that no column of names is before it."""
     names = _worth_reading(texts)
     groups = country_groups(names) if is_left else []
     yield from ((text, Label(text, "total", Strength.PLAIN, is_group=True)) for text in groups)
@@ -136,11 +150,8 @@ def _column_labels(
         if not word.strength and counts[text] > max(1, _COMMON * size):
             continue
         if not is_left:
-            most = (
-                Strength.PLAIN
-                if is_total and is_full and word.strength == Strength.STRONG
-                else Strength.WEAK
-            )
+            is_plain_total = is_total and is_full and word.strength == Strength.STRONG
+            most = Strength.PLAIN if is_plain_total else Strength.WEAK
         elif is_total:
             # As a level, Total is a subtotal, but "Population, total" is a name.
             most = Strength(word.strength - 1) if is_level and word.strength else Strength.STRONG
@@ -152,13 +163,16 @@ def _column_labels(
 
 
 def _worth_reading(texts: list[str]) -> set[str]:
-    """Every different text of a short column or a category. Of a long one, those that may be."""
-    if len(set(texts[: 2 * _MANY_TEXTS])) <= _MANY_TEXTS and len(found := set(texts)) < 10_000:
-        return found
+    """The different texts of a short column or a category; of a long one, the likely labels."""
+    if len(set(texts[: 2 * _MANY_TEXTS])) <= _MANY_TEXTS:
+        distinct = set(texts)
+        if len(distinct) < _TOO_MANY_TEXTS:
+            return distinct
     found = {*texts[:_END_ROWS], *texts[-_END_ROWS:]}
     together = "\0".join(texts).lower()
-    for stem in (stem for stem in _STEMS if stem in together):
-        found.update(text for text in texts if stem in text.lower())
+    for stem in _STEMS:
+        if stem in together:
+            found.update(text for text in texts if stem in text.lower())
     return found
 
 

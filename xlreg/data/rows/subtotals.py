@@ -7,57 +7,73 @@ from itertools import islice
 import numpy as np
 
 from xlreg.data.cells import Floats
-from xlreg.data.rows.sums import BEYOND_DOUBT, UNLIKELY, Match, match
+from xlreg.data.rows.sums import BEYOND_DOUBT, HALF_A_DIGIT, NEAR, UNLIKELY, Match, match
 
 # The sum and the count of each column that is searched.
 Totals = Sequence[tuple[float, int]]
+# A total that is not the last row is looked for among so many rows at the foot.
 FOOT_ROWS = 8
 # Subtotals are looked for in groups of up to this many rows, and in this many columns. The other
 # columns are read only to confirm.
 _LONGEST_GROUP, _SEARCHED_COLUMNS, _SEARCHED_CELLS = 200, 4, 100_000
 # The chance that one subtotal may have, where several bear one another out.
 _LINK = 0.05
+# So many groups of one row may come in a run, and a total may gather so many groups.
 _MOST_LONE_ROWS, _MOST_GROUPS = 3, 12
+# In fewer rows than this, any sum may be chance.
+_FEWEST_ROWS = 4
+# A first row is compared with so many rows for its size, and with so many for its sum. A running
+# sum within this share of it is worth a full comparison.
+_ROWS_OUTDONE, _ROWS_SUMMED, _RUNNING_SLACK = 20, 5_000, 1e-4
 
 
 def unlabelled(columns: Sequence[Floats]) -> dict[int, Match]:
-    """Only a total of all the rows may be firm."""
-    if not columns or (size := len(columns[0])) < 4:
+    """The rows that are totals, subtotals or means. Only a total of all the rows may be firm."""
+    size = len(columns[0]) if columns else 0
+    if size < _FEWEST_ROWS:
         return {}
-    leads = columns[: max(1, min(_SEARCHED_COLUMNS, _SEARCHED_CELLS // size))]
-    totals = [_total(values) for values in leads]
-    backward = [values[::-1] for values in columns]
-    ways = [
-        (columns, _candidates(leads, totals)),
-        (backward, _candidates(backward[: len(leads)], totals)),
-    ]
-    for search in (_at_foot, _in_groups):
-        for turned, rows in ways:
-            if found := search(turned, totals, rows):
-                return {size - 1 - r if turned is backward else r: m for r, m in found.items()}
-    return _anywhere(columns, totals)
+    searched = max(1, min(_SEARCHED_COLUMNS, _SEARCHED_CELLS // size))
+    totals = [_total(values) for values in columns[:searched]]
+    # Totals that stand above their rows are found by turning the table upside down.
+    turned = [values[::-1] for values in columns]
+    below, above = _candidates(columns[:searched], totals), _candidates(turned[:searched], totals)
+
+    def turned_back(found: dict[int, Match]) -> dict[int, Match]:
+        return {size - 1 - row: total for row, total in found.items()}
+
+    return (
+        _at_foot(columns, below)
+        or turned_back(_at_foot(turned, above))
+        or _in_groups(columns, totals, below)
+        or turned_back(_in_groups(turned, totals, above))
+        or _anywhere(columns, totals)
+    )
 
 
 def _candidates(leads: Sequence[Floats], totals: Totals) -> list[int]:
     """Rows of the first group, or at the foot, that are near the sum or mean of all above them."""
     rows = _closing_rows(leads, 0, [(0.0, 0)] * len(leads))
-    if (size := len(leads[0])) <= _LONGEST_GROUP:
+    size = len(leads[0])
+    if size <= _LONGEST_GROUP:
         return rows
-    feet = [_total(values[-FOOT_ROWS:]) for values in leads]
-    above = [(a[0] - b[0], a[1] - b[1]) for a, b in zip(totals, feet, strict=True)]
+    above = []
+    for values, (total, count) in zip(leads, totals, strict=True):
+        foot_total, foot_count = _total(values[-FOOT_ROWS:])
+        above.append((total - foot_total, count - foot_count))
     return rows + _closing_rows(leads, size - FOOT_ROWS, above)
 
 
 def _total(values: Floats) -> tuple[float, int]:
     """The sum of the values that are not missing, and their number."""
-    if math.isnan(total := float(np.add.reduce(values))):
+    total = float(np.add.reduce(values))
+    if math.isnan(total):
         values = values[~np.isnan(values)]
         total = float(values.sum())
     return total, len(values)
 
 
 def _is_near(value: float, total: float) -> bool:
-    return value != 0 and abs(value - total) <= 2e-3 * abs(value)
+    return value != 0 and abs(value - total) <= NEAR * abs(value)
 
 
 def _anywhere(columns: Sequence[Floats], totals: Totals) -> dict[int, Match]:
@@ -65,9 +81,11 @@ def _anywhere(columns: Sequence[Floats], totals: Totals) -> dict[int, Match]:
     size = len(columns[0])
     for values, (total, count) in zip(columns, totals, strict=False):
         row = int((values if count == size else np.nan_to_num(values)).argmax())
+        # A total is about half of the column's sum.
         if not 1.5 * values.item(row) < total < 2.5 * values.item(row):
             continue
-        for skipped in ([row], [size - 2, row])[: 1 + (row == size - 1)]:
+        choices = [[row], [row - 1, row]] if row == size - 1 else [[row]]
+        for skipped in choices:
             if _is_near(float(values[row]), total - sum(float(values[at]) for at in skipped)):
                 found = match(columns, row, np.delete(np.arange(size), skipped))
                 if found.chance <= UNLIKELY / FOOT_ROWS:
@@ -75,20 +93,19 @@ def _anywhere(columns: Sequence[Floats], totals: Totals) -> dict[int, Match]:
     return {}
 
 
-def _at_foot(columns: Sequence[Floats], _: Totals, rows: Sequence[int]) -> dict[int, Match]:
+def _at_foot(columns: Sequence[Floats], rows: Sequence[int]) -> dict[int, Match]:
+    """The first of those rows, near the foot, that sums up all the rows above it."""
     size = len(columns[0])
-    for row in (row for row in rows if row >= size - FOOT_ROWS and row > size / 2):
+    for row in rows:
+        if row < size - FOOT_ROWS or row <= size / 2:
+            continue
         total = match(columns, row, slice(row))
-        if (
-            total.chance * (1 if row == size - 1 else FOOT_ROWS * (10 if len(columns) < 2 else 1))
-            <= UNLIKELY
-        ):
+        # Above the last row there are more places for a coincidence, and more still in one column.
+        tries = 1 if row == size - 1 else FOOT_ROWS * (10 if len(columns) == 1 else 1)
+        if total.chance * tries <= UNLIKELY:
             # The first of two groups may end near the foot.
-            return (
-                groups
-                if len(groups := _subtotals(columns, 0)) > 1 and row in groups
-                else {row: total}
-            )
+            groups = _subtotals(columns, 0)
+            return groups if len(groups) > 1 and row in groups else {row: total}
     return {}
 
 
@@ -102,46 +119,49 @@ def _in_groups(columns: Sequence[Floats], totals: Totals, rows: Sequence[int]) -
 
 
 def _is_copied(columns: Sequence[Floats], row: int) -> bool:
-    """A group of one row has a copy of that row for its subtotal."""
+    """Whether the next row is a copy of this one, as the subtotal of a group of one row is."""
     cells = [values.item(row) for values in columns if values.item(row) == values.item(row + 1)]
     return len(cells) == len(columns) > 1 and not set(cells) <= {0, 1}
 
 
 def _subtotals(columns: Sequence[Floats], start: int) -> dict[int, Match]:
-    """Each group starts after the last one's subtotal."""
+    """The subtotals of groups that follow one another from `start`, if they are beyond chance."""
     size, starts, lone = len(columns[0]), [start], 0
     found: dict[int, Match] = {}
-    while (start := starts[-1]) < size - 1:
-        link = _next_subtotal(
-            columns,
-            start,
-            any(e.chance <= BEYOND_DOUBT for e in islice(found.values(), _MOST_GROUPS)),
-        )
-        lone = 0 if link else lone + 1
-        if not link and (lone > _MOST_LONE_ROWS or not _is_copied(columns, start)):
+    while start < size - 1:
+        earliest = islice(found.values(), _MOST_GROUPS)
+        is_expected = any(subtotal.chance <= BEYOND_DOUBT for subtotal in earliest)
+        if link := _next_subtotal(columns, start, is_expected):
+            row, subtotal = link
+            lone = 0
+        elif lone < _MOST_LONE_ROWS and _is_copied(columns, start):
+            row, subtotal = start + 1, Match()
+            lone += 1
+        else:
             break
-        row, found_there = link or (start + 1, Match())
-        found[row] = found_there
+        found[row] = subtotal
         while len(found) > 1 and (total := _total_of_groups(columns, row + 1, starts, found)):
             row += 1
             found[row] = total
-        starts.append(row + 1)
+        start = row + 1
+        starts.append(start)
     # A pattern that repeats, such as 1, 2, 3, 1, 2, 3, is one coincidence and not several.
     distinct = {tuple(values.item(row) for values in columns): found[row] for row in found}
+    chance = math.prod(subtotal.chance for subtotal in distinct.values())
     # One column has more coincidences than chance allows for, such as 1, 2, 3 and 10, 10, 20.
-    chance = math.prod(each.chance for each in distinct.values()) * (100 if len(columns) < 2 else 1)
-    is_enough = (
-        chance <= UNLIKELY / 10
-        if len(distinct) > 1
-        else chance <= BEYOND_DOUBT / 10 and max(found, default=0) > 2
-    )
-    return found if found and is_enough else {}
+    if len(columns) == 1:
+        chance *= 100
+    if len(distinct) > 1:
+        is_enough = chance <= UNLIKELY / 10
+    else:
+        is_enough = chance <= BEYOND_DOUBT / 10 and max(found, default=0) > 2
+    return found if is_enough else {}
 
 
 def _next_subtotal(
     columns: Sequence[Floats], start: int, is_expected: bool
 ) -> tuple[int, Match] | None:
-    """Its chance allows for the number of rows that were tried.
+    """The row that closes the group at `start`, with a chance that allows for the rows tried.
 
     After sure subtotals another `is_expected`, and any sum in every column will do.
     """
@@ -165,42 +185,51 @@ def summed_twice(columns: Sequence[Floats]) -> tuple[Match, range]:
 
     So a country's total is the sum of its regions, and again of its states.
     """
-    firsts = [values[:20].tolist() for values in columns[:2]]
-    if not any(first > max(rest) and min(rest) >= 0 for first, *rest in firsts):
+    tops = [values[:_ROWS_OUTDONE].tolist() for values in columns[:2]]
+    if not any(first > max(rest) and min(rest) >= 0 for first, *rest in tops):
         return Match(), range(0)
-    blocks, best = [range(1)], Match()
-    while len(blocks) < 3:
-        start = blocks[-1].stop
-        running = (np.nancumsum(v[start : start + 5_000]) / (v[0] or 1) for v in columns[:2])
-        gaps = [np.abs(each - 1) for each in running if len(each) > 1]
-        nearest = {start + int(each.argmin()) + 1 for each in gaps if each.min() < 1e-4}
-        matches = {stop: match(columns, 0, slice(start, stop)) for stop in nearest}
-        stop = min(matches, key=lambda each: matches[each].chance, default=0)
-        if not stop or matches[stop].chance * (stop - start) > UNLIKELY:
-            break
-        blocks, best = [*blocks, range(start, stop)], matches[stop]
-    if len(blocks) == 3:
-        return best, min(blocks[1:], key=len)
-    return Match(best.chance if best.chance * len(blocks[-1]) <= BEYOND_DOUBT / 10 else 1), range(0)
+    first = _summed_run(columns, 1)
+    if not first:
+        return Match(), range(0)
+    rows, total = first
+    if second := _summed_run(columns, rows.stop):
+        again, total = second
+        return total, min(rows, again, key=len)
+    is_enough = total.chance * len(rows) <= BEYOND_DOUBT / 10
+    return Match(total.chance) if is_enough else Match(), range(0)
+
+
+def _summed_run(columns: Sequence[Floats], start: int) -> tuple[range, Match] | None:
+    """The run of rows from `start` that adds up to the first row."""
+    stops = set()
+    for values in columns[:2]:
+        gaps = np.abs(np.nancumsum(values[start : start + _ROWS_SUMMED]) / (values[0] or 1) - 1)
+        if len(gaps) > 1 and gaps.min() < _RUNNING_SLACK:
+            stops.add(start + int(gaps.argmin()) + 1)
+    if not stops:
+        return None
+    runs = [(range(start, stop), match(columns, 0, slice(start, stop))) for stop in stops]
+    rows, total = min(runs, key=lambda run: run[1].chance)
+    return (rows, total) if total.chance * len(rows) <= UNLIKELY else None
 
 
 def _total_of_groups(
     columns: Sequence[Floats], row: int, starts: Sequence[int], found: Collection[int]
 ) -> Match | None:
-    """A year's total may follow that of its last quarter."""
+    """Whether the row sums up several groups, as a year's total does after its last quarter's."""
     size = len(columns[0])
     if row == size or not any(abs(values[row]) > abs(values[row - 1]) for values in columns):
         return None
-    for start in {*starts[-_MOST_GROUPS:-1], *starts[: row > size - FOOT_ROWS]}:
-        block = np.array([each for each in range(start, row) if each not in found], np.intp)
-        if (
-            any(
-                _is_near(float(values[row]), _total(values[block])[0])
-                for values in columns[:_SEARCHED_COLUMNS]
-            )
-            and (total := match(columns, row, block)).chance <= UNLIKELY
-        ):
-            return total
+    firsts = set(starts[-_MOST_GROUPS:-1])
+    if row > size - FOOT_ROWS:
+        firsts.add(starts[0])
+    leads = columns[:_SEARCHED_COLUMNS]
+    for start in firsts:
+        block = np.array([other for other in range(start, row) if other not in found], np.intp)
+        if any(_is_near(float(values[row]), _total(values[block])[0]) for values in leads):
+            total = match(columns, row, block)
+            if total.chance <= UNLIKELY:
+                return total
     return None
 
 
@@ -210,18 +239,20 @@ def _closing_rows(leads: Sequence[Floats], start: int, above: Totals) -> list[in
     `above` are the sums and counts before `start`.
     """
     sums: set[int] = set()
+    least, most = 1 - NEAR, 1 + NEAR
     # Few rows are near the first column's mean, and only those are tried in the next.
     means: Collection[int] = range(start, start + _LONGEST_GROUP)
     for values, (total, count) in zip(leads, above, strict=True):
         cells, near_mean = values[start : start + _LONGEST_GROUP].tolist(), set()
-        known = [value for value in cells if value == value] if means else []
+        known = [value for value in cells if not math.isnan(value)] if means else []
+        # A quick bound on how far a rounded mean may be from the exact one, which spares `_shows`.
         slack = 0.02 * (max(known) - min(known)) + 1e-5 * abs(known[0]) if known else 0.0
         for row, value in enumerate(cells, start):
-            if value != value:
+            if math.isnan(value):
                 if row in means:
                     near_mean.add(row)
                 continue
-            if value and 0.998 < total / value < 1.002 and count > 1:
+            if value and count > 1 and least < total / value < most:
                 sums.add(row)
             elif (
                 row in means
@@ -240,7 +271,7 @@ def _shows(value: float, exact: float) -> bool:
     """Whether the value is the exact one, to some number of decimals."""
     gap = abs(value - exact)
     for digits in range(7):
-        if gap > 0.51 * 10.0**-digits:
+        if gap > HALF_A_DIGIT * 10.0**-digits:
             break
         if value == round(value, digits):
             return True

@@ -15,6 +15,12 @@ OtherRows = slice | Indices
 UNLIKELY, BEYOND_DOUBT = 5e-4, 1e-5
 # A row that has a label or a place against it needs less.
 BORNE_OUT = 0.01
+# A total of rounded figures may be off by this share of its size.
+NEAR = 2e-3
+# Rounding moves a figure by half of its last digit, and floating point by a little more.
+HALF_A_DIGIT = 0.51
+# The grid that a column's values lie on is judged from so many of them.
+_GRID_SAMPLE = 100
 # A total often holds a ratio or a weighted mean too, so a column that differs only weakens it.
 _MISMATCH = 100.0
 _DEVIATION, _VARIANCE = partial(np.std, ddof=1), partial(np.var, ddof=1)
@@ -36,32 +42,38 @@ STATISTICS = tuple(_STATISTICS)
 
 @dataclass(frozen=True)
 class Match:
-    """`chance` is roughly how often an observation would agree as well by accident.
+    """How well a row agrees with a statistic of other rows."""
 
-    `is_whole`: no column disagrees. `is_firm`: beyond doubt, even without the columns of mixed
-    signs or of 0 and 1, whose sums are like any of their values.
-    """
-
+    # Roughly how often an observation would agree as well by accident.
     chance: float = 1.0
+    # No column disagrees.
     is_whole: bool = False
+    # It is beyond doubt even without the columns of mixed signs or of 0 and 1, whose sums are like
+    # any of their values.
     is_firm: bool = False
 
 
 def match(columns: Sequence[Floats], row: int, block: OtherRows, statistic: str = "total") -> Match:
+    """Compares the row with that statistic of the `block` of rows, column by column."""
     chance, telling, agree, differ = 1.0, 1.0, 0, 0
     for values in columns:
         value, others = float(values[row]), values[block]
         others = others[~np.isnan(others)]
         if math.isnan(value) or not len(others):
             continue
-        chances = [_chance(value, others, each) for each in _STATISTICS[statistic]]
-        if not (found := min(filter(None, chances), default=None)):
+        chances = [_chance(value, others, function) for function in _STATISTICS[statistic]]
+        best = min(filter(None, chances), default=None)
+        if best is None:
             differ += 1
+            # A wide table is given up once its first columns mostly differ.
             if differ > 3 + 2 * agree:
                 return Match()
             continue
-        agree, chance = agree + 1, chance * found[0]
-        telling *= found[0] if found[1] else 1.0
+        column_chance, is_telling = best
+        agree += 1
+        chance *= column_chance
+        if is_telling:
+            telling *= column_chance
     if not agree:
         return Match()
     if differ:
@@ -74,7 +86,8 @@ def _chance(
 ) -> tuple[float, bool] | None:
     """The chance of the agreement, and whether this column is a telling one. None: it differs."""
     exact, size = float(statistic(others)), abs(value)
-    if not abs(value - exact) <= max(0.51, 2e-3 * size):
+    off = abs(value - exact)
+    if not off <= max(HALF_A_DIGIT, NEAR * size):
         return None
     spread = float(others.std())
     if not spread and value == others[0]:
@@ -82,21 +95,24 @@ def _chance(
     rounding = 10.0 ** -_decimals(value)
     # Rounded figures need not add up to their rounded total.
     if statistic is np.sum:
-        slack = min(rounding * math.sqrt(len(others)), 2e-3 * size)
+        slack = min(rounding * math.sqrt(len(others)), NEAR * size)
     else:
-        slack = min(rounding * 0.51, 0.05 * max(size, spread))
+        slack = min(rounding * HALF_A_DIGIT, 0.05 * max(size, spread))
     # Figures may be kept to six digits, but one that is given in full must agree in full.
     digits = 5e-6 if rounding > 1e-10 * size else 1e-13
-    if not (off := abs(value - exact)) <= max(slack, digits * size):
+    if not off <= max(slack, digits * size):
         return None
-    step = max(_step(np.append(others[:100], value)), 2 * off)
+    sample = others[:_GRID_SAMPLE]
+    step = max(_step(np.append(sample, value)), 2 * off)
     if len(others) < 2 or not (size or spread):
         return 1.0, False
     share = float((others == value).mean())
     if statistic is not np.sum:
         chance = min(1.0, max(share, step / (2.5 * spread) if spread else 1.0))
         # Few observations lie between the others' grid lines, as 3.5 does among whole numbers.
-        return chance / (min(len(others), 100) if step < _step(others[:100]) else 1), True
+        if step < _step(sample):
+            chance /= len(sample)
+        return chance, True
     if len(others) > 3 and np.allclose(np.sort(others)[-3:] * (8, 4, 2), value, rtol=0.01):
         return 1.0, False  # Each value of a series that doubles is nearly the sum of the rest.
     low, high = float(others.min()), float(others.max())
@@ -114,7 +130,10 @@ def _decimals(value: float) -> int:
 def _step(values: Floats) -> float:
     """The grid that the values lie on: 10 for 20, 30 and 70."""
     largest = float(np.abs(values).max())
-    for scale in (10.0**digits for digits in range(10) if largest * 10.0**digits < 1e14):
+    for digits in range(10):
+        scale = 10.0**digits
+        if not largest * scale < 1e14:
+            break
         whole = np.round(values * scale)
         if np.abs(values * scale - whole).max() <= 1e-14 * largest * scale:
             return int(np.gcd.reduce((whole - whole[0]).astype(np.int64))) / scale

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlreg.data.cells import Indices, Mask
+from xlreg.data.cells import Floats, Indices, Mask
 from xlreg.data.rows import sums
 from xlreg.data.rows.cues import CUES, LABELLED
 from xlreg.data.rows.labels import Label, Strength
@@ -29,7 +29,12 @@ _FEW_MARKED = 30
 _MOST_FAILURES = 3
 # A row of means may stand next to the totals, so a search goes on without the rows it has found.
 _SEARCHES = 3
+# A block at the foot has at most so many complete rows.
 _LONGEST_FOOT = 20
+# A run of observations is looked for within so many rows, and its end first within so many more.
+_MOST_SKIPPED, _SHORT_RUN = 50, 500
+# In fewer rows than this, a row may be the sum of its neighbours by chance.
+_FEWEST_SUMMED_TWICE = 6
 _FOOT_STATISTICS = ("total", "deviation", "variance", "error")
 _EIGHT = f"{STORES}|G,18,80|H,11,58"
 
@@ -91,13 +96,9 @@ def _at_an_end(rows: UsedRows) -> Iterator[Finding]:
         columns = [values for values in rows.numeric if not np.isnan(values[row])]
         if label := marked.labels.get(row):
             # An oil company is named Total, and comes late in the alphabet.
-            is_placed = label.strength == Strength.STRONG and (
-                label.statistic != "total"
-                or any(
-                    abs(values[row]) > 2 * np.nanmax(np.abs(values[marked.plain]), initial=0)
-                    for values in columns
-                )
-            )
+            is_placed = label.strength == Strength.STRONG
+            if is_placed and label.statistic == "total":
+                is_placed = any(_outdoes(values, row, marked.plain) for values in columns)
         else:
             is_placed = rows.formulas.get(row) == len(columns)
         if is_placed:
@@ -119,7 +120,9 @@ def _statistics(rows: UsedRows) -> Iterator[Finding]:
         match = _best_match(rows, marked, row, label.statistic)
         agrees = match.is_whole and is_apart
         in_company = agrees and (row - 1 in marked.apart or row + 1 in marked.apart)
-        if in_company or match.chance * (1 if marked.is_at_end(row) else 100) <= sums.UNLIKELY:
+        # A name in the middle of the table has many more places in which to agree by chance.
+        chance = match.chance if marked.is_at_end(row) else 100 * match.chance
+        if in_company or chance <= sums.UNLIKELY:
             yield rows.finding(row, Evidence.LABEL | Evidence.NUMBERS, LABELLED, quoted(label.text))
         elif agrees and match.chance <= 5 * sums.BORNE_OUT:
             yield rows.finding(row, Evidence.NUMBERS, LABELLED, quoted(label.text))
@@ -140,10 +143,10 @@ def _sums(rows: UsedRows) -> Iterator[Finding]:
     else:
         labels = ((row, marked.labels.get(row)) for row in marked.apart)
         names = [row for row, label in labels if label and label.strength < Strength.STRONG]
-        with_names = marked.is_data.copy()
-        with_names[names] = True
         found = _unlabelled(rows, marked.is_data)
         if names:
+            with_names = marked.is_data.copy()
+            with_names[names] = True
             for row, evidence in _unlabelled(rows, with_names).items():
                 found[row] = found.get(row, Evidence.NONE) | evidence
     for row, evidence in found.items():
@@ -160,7 +163,7 @@ def _summed_twice(rows: UsedRows) -> Iterator[Finding]:
     """A first or last row that is the sum of the rows next to it, and perhaps of those beyond."""
     is_whole = rows.has_y[0] and rows.has_y[-1]
     places = range(rows.size) if is_whole else np.flatnonzero(rows.has_y)
-    if not rows.numeric or len(places) < 6:
+    if not rows.numeric or len(places) < _FEWEST_SUMMED_TWICE:
         return
     columns = rows.numeric if is_whole else [values[places] for values in rows.numeric]
     for step in (1, -1):
@@ -193,11 +196,7 @@ def _below_totals(rows: UsedRows) -> Iterator[Finding]:
             if row < anchors[-1] and rows.evidence[row] != Evidence.NUMBERS:
                 break
             is_named = row in rows.labels and not rows.found.isdisjoint((row, row - 1))
-            matches = (sums.match(rows.numeric, row, above, name) for name in _FOOT_STATISTICS)
-            if not (
-                (is_named and row > anchors[-1])
-                or any(match.is_whole and match.chance <= sums.BORNE_OUT for match in matches)
-            ):
+            if not ((is_named and row > anchors[-1]) or _is_foot_statistic(rows, row, above)):
                 break
         sure.append(row)
     if set(anchors) & set(sure):
@@ -211,7 +210,8 @@ def _at_foot(rows: UsedRows) -> Iterator[Finding]:
     after_gaps = _after_gaps(rows)
     if not (rows.found or after_gaps):
         return
-    is_complete = np.logical_and.reduce([rows.has_y, *(~np.isnan(v) for v in rows.numeric)])
+    has_numbers = (~np.isnan(values) for values in rows.numeric)
+    is_complete = np.logical_and.reduce([rows.has_y, *has_numbers])
     totals = [row for row in _totals(rows) if rows.has_y[row] and row - 1 not in rows.found]
     if (start := _foot_block({*after_gaps, *totals}, is_complete)) is None:
         return
@@ -236,7 +236,7 @@ def _at_foot(rows: UsedRows) -> Iterator[Finding]:
     rank=2,
 )
 def _odd_units(rows: UsedRows) -> Iterator[Finding]:
-    """It is no evidence against the row, but the value matters even to a forecast."""
+    """A value in an odd unit is no evidence against its row, but matters even to a forecast."""
     text = "{has|have} {cell}, in another unit than the rest of the column"
     for column in rows.columns:
         for row, cell in column.odd_units.items():
@@ -244,8 +244,18 @@ def _odd_units(rows: UsedRows) -> Iterator[Finding]:
                 yield replace(rows.finding(row, Evidence.NONE, text, cell), matters=True)
 
 
+def _outdoes(values: Floats, row: int, others: Indices) -> bool:
+    """Whether the row's value is more than twice the size of any in the other rows."""
+    return bool(abs(values[row]) > 2 * np.nanmax(np.abs(values[others]), initial=0))
+
+
+def _is_foot_statistic(rows: UsedRows, row: int, above: Indices) -> bool:
+    matches = (sums.match(rows.numeric, row, above, name) for name in _FOOT_STATISTICS)
+    return any(match.is_whole and match.chance <= sums.BORNE_OUT for match in matches)
+
+
 def _marked(rows: UsedRows) -> _Marked | None:
-    """None where no row has a cue or a label."""
+    """Sorts the rows by their cues. It is None where no row has a cue or a label."""
     if not (rows.found or rows.labels):
         return None
     ids, no_values = rows.roles.table.rows, rows.having(Evidence.NO_VALUES)
@@ -260,6 +270,7 @@ def _marked(rows: UsedRows) -> _Marked | None:
 
 
 def _adjoining(rows: Collection[int], anchors: Collection[int]) -> set[int]:
+    """Those of the rows that reach an anchor through an unbroken run of their own kind."""
     found = set(anchors)
     for step in (1, -1):
         for row in sorted(rows)[::step]:
@@ -269,7 +280,7 @@ def _adjoining(rows: Collection[int], anchors: Collection[int]) -> set[int]:
 
 
 def _best_match(rows: UsedRows, marked: _Marked, row: int, statistic: str) -> sums.Match:
-    """With the nearest run of rows above it or below it, or with all the rows."""
+    """The row's best match: with the nearest run of rows above or below it, or with all of them."""
     best = sums.Match()
     if len(marked.apart) > _MOST_CHECKED:
         return best
@@ -283,15 +294,17 @@ def _best_match(rows: UsedRows, marked: _Marked, row: int, statistic: str) -> su
 
 
 def _blocks(is_data: Mask, row: int, of_all: bool) -> Iterator[sums.OtherRows]:
+    """The sets of observations that the row may sum up."""
     for side, step in ((is_data[:row][::-1], -1), (is_data[row + 1 :], 1)):
-        if len(side) and side[skipped := int(side[:50].argmax())]:
-            side = side[skipped:]
-            near = side[:500] if not side[:500].all() else side
-            ends = (
-                row + step * (skipped + 1),
-                row + step * (skipped + (int(near.argmin()) or len(near))),
-            )
-            yield slice(min(ends), max(ends) + 1)
+        if not side[:_MOST_SKIPPED].any():
+            continue
+        skipped = int(side[:_MOST_SKIPPED].argmax())
+        run = side[skipped:]
+        if not run[:_SHORT_RUN].all():
+            run = run[:_SHORT_RUN]
+        length = int(run.argmin()) or len(run)
+        nearest, furthest = row + step * (skipped + 1), row + step * (skipped + length)
+        yield slice(min(nearest, furthest), max(nearest, furthest) + 1)
     if of_all:
         others = np.flatnonzero(is_data)
         yield others[others != row]
@@ -303,14 +316,18 @@ def _unlabelled(rows: UsedRows, among: Mask | None) -> dict[int, Evidence]:
     found: dict[int, Evidence] = {}
     places = range(rows.size) if among is None else np.flatnonzero(among)
     for _ in range(_SEARCHES):
-        columns = rows.numeric if len(places) == rows.size else [v[places] for v in rows.numeric]
+        columns = rows.numeric
+        if len(places) < rows.size:
+            columns = [values[places] for values in columns]
         new = {}
         for at, match in unlabelled(columns).items():
             row = int(places[at])
             if row not in rows.found and not rows.roles.table.rows.is_kept[row]:
-                evidence = Evidence.NUMBERS | Evidence.FIRM if match.is_firm else Evidence.NUMBERS
-                is_placed = match.is_firm and at in (0, len(places) - 1)
-                new[row] = evidence | Evidence.PLACE if is_placed else evidence
+                new[row] = Evidence.NUMBERS
+                if match.is_firm:
+                    new[row] |= Evidence.FIRM
+                    if at in (0, len(places) - 1):
+                        new[row] |= Evidence.PLACE
         if not new:
             break
         found |= new

@@ -1,5 +1,7 @@
 """What the rules about rows are given: the columns that a model uses, and the earlier rounds."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,14 +9,22 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from xlreg.addresses import parse_range
 from xlreg.data.cells import Floats, Mask
-from xlreg.data.formulas import summing_rows
+from xlreg.data.fields import Field
+from xlreg.data.names import folded
 from xlreg.data.roles import Roles
 from xlreg.data.rows.labels import Label, row_labels
 from xlreg.data.rules import Evidence, RowFinding, evidence_by_row
 from xlreg.data.values import TypedColumn
 
 EMPTY, HEADING = "nothing in the columns used", "a heading"
+# The functions that sum up a column. A file's reader keeps only the formulas that call one.
+SUMMARY_FUNCTION = (
+    r"\b(?:SUM(?:IFS?)?|SUBTOTAL|AGGREGATE|AVERAGE(?:A|IFS?)?|MEDIAN|MODE|MIN|MAX|COUNTA?"
+    r"|STDEV[AP]?|VAR[AP]?|GEOMEAN|CORREL|SLOPE|INTERCEPT|RSQ|QUARTILE|PERCENTILE)(?:\.[A-Z]+)?\("
+)
+_CALL = re.compile(rf"{SUMMARY_FUNCTION}([^()]*)\)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,4 +82,38 @@ def used_rows(roles: Roles, columns: Sequence[TypedColumn], size: int) -> UsedRo
     numeric = [column.values[:size] for column in by_place.values()]
     has_text = any(field.has_text for field in table.fields)
     labels = row_labels(table, fields, size) if has_text else {}
-    return UsedRows(roles, columns, numeric, has_y, labels, summing_rows(fields, size))
+    return UsedRows(roles, columns, numeric, has_y, labels, _summing_rows(fields, size))
+
+
+def _summing_rows(fields: Sequence[Field], size: int) -> dict[int, int]:
+    """The rows with formulas that sum up their own columns, and how many each row has."""
+    counts: Counter[int] = Counter()
+    for field in fields:
+        if not field.cells.formulas:
+            continue
+        origin, places = field.cells.origin, []
+        for (row, column), formula in field.cells.formulas.items():
+            along, line = (column, row) if origin.across else (row, column)
+            if line == field.line and _sums_own_column(formula, field):
+                places.append(along - origin.along)
+        of_rows = np.arange(size) if field.places is None else field.places[:size]
+        rows = np.flatnonzero(np.isin(of_rows, places))
+        # In most of a column, it is how the values are made: a moving average, say.
+        if len(rows) <= size / 2:
+            counts.update(rows.tolist())
+    return counts
+
+
+def _sums_own_column(formula: str, field: Field) -> bool:
+    origin, cells = field.cells.origin, 0
+    arguments = [part.strip() for call in _CALL.findall(formula) for part in call.split(",")]
+    for argument in arguments:
+        span = parse_range(argument if ":" in argument else f"{argument}:{argument}")
+        if span and re.search("[A-Za-z]", argument) and span.sheet in (None, origin.sheet):
+            along, lines = (span.columns, span.rows) if origin.across else (span.rows, span.columns)
+            if len(lines) == 1 and lines[0] == field.line:
+                cells += len(along)
+        # A table's own total row has SUBTOTAL(109,[Sales]).
+        elif folded(argument).endswith(f"[{folded(field.name)}]") and "@" not in argument:
+            return True
+    return cells > 1

@@ -31,6 +31,14 @@ _DAY_STEPS = {
     28 * DAY_SECONDS: ("4 weeks", 13),
     91 * DAY_SECONDS: ("13 weeks", 4),
 }
+# Dates are regular if this share of their steps is the shortest step. The rest are gaps.
+_MOSTLY = 0.6
+# Hours that fill less of the day than this are opening hours, and the night is no gap.
+_ROUND_THE_CLOCK = 0.8
+# How far weekends and holidays move a month's first or last working day, and a week's.
+_MONTH_SLACK, _WEEK_SLACK = 4, 2
+# So many regular months between a first date and a last one show that those two are months too.
+_FEWEST_INNER = 5
 
 
 @dataclass(frozen=True)
@@ -57,24 +65,27 @@ class RegularCalendar:
     @property
     def season_names(self) -> tuple[str, ...]:
         if self.unit != DAYS:
-            turn = self.unit.per_year / self.step if self.unit.parts else 0
-            counts = self.start % self.step + self.step * np.arange(turn)
-            return tuple(map(self.unit.part_name, counts)) if turn > 1 and not turn % 1 else ()
+            length = self.unit.per_year / self.step if self.unit.parts else 0
+            if length <= 1 or length % 1:
+                return ()
+            counts = self.start % self.step + self.step * np.arange(length)
+            return tuple(map(self.unit.part_name, counts))
         if self.step == 1:
             return DAY_NAMES
         if self.step < 1:
-            slots = np.arange(self._turn) * self.step + self.start - self._slot * self.step
-            return tuple(label[11:] for label in date_labels(slots, with_clock=True))
-        return tuple(f"Season {season}" for season in range(1, self._turn + 1))
+            times = np.arange(self._cycle) * self.step + self.start - self._first_season * self.step
+            return tuple(label.partition(" ")[2] for label in date_labels(times, with_time=True))
+        return tuple(f"Season {season}" for season in range(1, self._cycle + 1))
 
     @property
-    def _turn(self) -> int:
+    def _cycle(self) -> int:
+        """How many periods of a calendar of dates make a cycle, or 0 if they make none."""
         seconds = round(self.step * DAY_SECONDS)
         within_day = 0 if DAY_SECONDS % seconds else DAY_SECONDS // seconds
         return _DAY_STEPS[seconds][1] if seconds in _DAY_STEPS else within_day
 
     @property
-    def _slot(self) -> int:
+    def _first_season(self) -> int:
         """The season of period 1."""
         if self.unit != DAYS:
             return int(self.start // self.step)
@@ -83,21 +94,21 @@ class RegularCalendar:
         return int((self.start % 1) / self.step + 1e-6) if self.step < 1 else 0
 
     def seasons(self, periods: Floats) -> Indices:
-        places = np.nan_to_num(periods).astype(np.intp) - 1 + self._slot
+        places = np.nan_to_num(periods).astype(np.intp) - 1 + self._first_season
         return places % (len(self.season_names) or 1)
 
     def counts(self, periods: Floats) -> Floats:
         return self.start + (periods - 1) * self.step
 
     def periods(self, counts: Floats) -> Floats:
-        """A date is in the nearest period. Any other time may lie between two."""
+        """The period of each time. A date is in the nearest, and any other may lie between two."""
         counts = np.floor(counts) if self.unit == DAYS and not self.step % 1 else counts
         periods = (counts - self.start) / self.step + 1
         return np.round(periods, 0 if self.unit == DAYS else 6)
 
     def labels(self, periods: Floats) -> list[str]:
         if self.unit == DAYS:
-            return date_labels(self.counts(periods), with_clock=self.has_hours)
+            return date_labels(self.counts(periods), with_time=self.has_hours)
         return [self.unit.label(count) for count in self.counts(periods).tolist()]
 
 
@@ -125,7 +136,7 @@ class ListedCalendar:
         return (np.nan_to_num(periods).astype(np.intp) - 1 + first) % (len(self.season_names) or 1)
 
     def counts(self, periods: Floats) -> Floats:
-        """NaN for a period whose time cannot be known."""
+        """The time of each period, or NaN where it cannot be known."""
         inside = np.clip(periods, 1, len(self.times)).astype(np.intp)
         counts, beyond = self.times[inside - 1], (periods - inside).astype(np.int64)
         if not self.open_days:
@@ -134,7 +145,7 @@ class ListedCalendar:
         return np.asarray(days.astype(np.float64) + UNIX_DAY)
 
     def periods(self, counts: Floats) -> Floats:
-        """NaN for a time that is no period."""
+        """The period of each time, or NaN for a time that is no period."""
         counts = np.floor(counts) if self.open_days else counts
         periods = np.searchsorted(self.times, counts).astype(np.float64) + 1
         if self.open_days and (later := counts > self.times[-1]).any():
@@ -146,7 +157,7 @@ class ListedCalendar:
         inside = np.clip(periods, 1, len(self.times))
         nearest = np.where(np.isnan(counts), self.times[inside.astype(np.intp) - 1], counts)
         if self.unit == DAYS:
-            texts = date_labels(nearest, with_clock=self.has_hours)
+            texts = date_labels(nearest, with_time=self.has_hours)
         else:
             texts = [self.unit.label(count) for count in nearest.tolist()]
         for at in np.flatnonzero(np.isnan(counts)).tolist():
@@ -165,16 +176,8 @@ def _days(serials: Floats) -> np.ndarray:
     return (serials - UNIX_DAY).astype(np.int64).astype("datetime64[D]")
 
 
-# Dates are regular if this share of their steps is the shortest step. The rest are gaps.
-_MOSTLY = 0.6
-# Hours that fill less of the day than this are opening hours, and the night is no gap.
-_ROUND_THE_CLOCK = 0.8
-# How far weekends and holidays move a month's first or last working day, and a week's.
-_MONTH_SLACK, _WEEK_SLACK = 4, 2
-_FEWEST_INNER = 5
-
-
 def calendar_of(times: Times) -> Calendar:
+    """The calendar that the times follow."""
     distinct = np.unique(times.counts[~np.isnan(times.counts)])
     if times.unit == DAYS:
         return _of_dates(distinct)
@@ -185,7 +188,7 @@ def calendar_of(times: Times) -> Calendar:
 
 
 def calendar_for(times: Times, has_y: Mask) -> Calendar:
-    """Rows with no Y, such as the dividends in a price history, do not make the dates uneven."""
+    """The calendar for a fit. Rows with no Y, such as dividends, do not make it uneven."""
     whole = calendar_of(times)
     if isinstance(whole, RegularCalendar) or whole.open_days or has_y.all() or has_y.sum() < 3:
         return whole
@@ -223,21 +226,29 @@ def _of_dates(dates: Floats) -> Calendar:
         return RegularCalendar(DAYS, days[0], step)
     if is_monthly and (drift <= _MONTH_SLACK or np.ptp(np.diff(months)) == 0):
         return _of_months(months)
-    # A price history starts on the day that was asked for, and ends on the day of its download.
-    if len(days) >= _FEWEST_INNER + 2 and np.diff(months[1:-1]).all():
-        inner = _of_months(months[1:-1])
-        if (
-            inner.step == 1
-            and _drift(days[1:-1]) <= _MONTH_SLACK
-            and _is_mostly(months, 12 // inner.unit.per_year)
-        ):
-            return replace(inner, start=float(months[0] // (12 // inner.unit.per_year)))
-    usual = days[np.argmax(weekdays(days) == np.bincount(weekdays(days).astype(np.intp)).argmax())]
+    return _of_inner_months(days, months) or _of_weeks(days) or ListedCalendar(DAYS, dates)
+
+
+def _of_inner_months(days: Floats, months: Floats) -> RegularCalendar | None:
+    """A monthly price history starts on the day asked for, and ends on the day of its download."""
+    if len(days) < _FEWEST_INNER + 2 or not np.diff(months[1:-1]).all():
+        return None
+    inner = _of_months(months[1:-1])
+    length = 12 // inner.unit.per_year
+    if inner.step == 1 and _drift(days[1:-1]) <= _MONTH_SLACK and _is_mostly(months, length):
+        return replace(inner, start=float(months[0] // length))
+    return None
+
+
+def _of_weeks(days: Floats) -> RegularCalendar | None:
+    """Weekly dates that a holiday may move by a day or two."""
+    usual_weekday = np.bincount(weekdays(days).astype(np.intp)).argmax()
+    usual = days[np.argmax(weekdays(days) == usual_weekday)]
     weeks = np.round((days - usual) / 7)
     is_near = np.abs(days - usual - 7 * weeks).max() <= _WEEK_SLACK
     if is_near and np.diff(weeks).all() and _is_mostly(weeks, 1):
         return RegularCalendar(DAYS, usual + 7 * weeks[0], 7)
-    return ListedCalendar(DAYS, dates)
+    return None
 
 
 def _drift(days: Floats) -> float:
@@ -247,7 +258,12 @@ def _drift(days: Floats) -> float:
 
 def _of_months(months: Floats) -> RegularCalendar:
     step = _common_step(months, 1)
-    unit = YEARS if not step % 12 else QUARTERS if not step % 3 else MONTHS
+    if step % 12 == 0:
+        unit = YEARS
+    elif step % 3 == 0:
+        unit = QUARTERS
+    else:
+        unit = MONTHS
     length = 12 // unit.per_year
     return RegularCalendar(unit, float(months[0] // length), step / length)
 

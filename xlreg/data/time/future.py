@@ -1,24 +1,26 @@
 """What the time columns would hold in periods that the data does not reach."""
 
+import math
+
 import numpy as np
 
 from xlreg.data.cells import Content, Floats
 from xlreg.data.dates import DAY_SECONDS
 from xlreg.data.fields import Field
 from xlreg.data.time.index import numbers_of
-from xlreg.data.time.labels import MOST_LABELS, PERIOD_READERS, read_labels, texts_of
+from xlreg.data.time.labels import period_labels, texts_of
 from xlreg.data.time.timeline import Timeline
 from xlreg.data.time.units import DAYS, MONTHS, month_counts, month_starts
 
 
 def time_cells(timeline: Timeline, field: Field, periods: Floats) -> list[Content]:
-    """For one of the timeline's fields. A date is its serial number; an unknown time is None."""
+    """What one of the time's fields holds in those periods: a serial number for a date, or None."""
     calendar, place = timeline.calendar, timeline.fields.index(field)
     unit, counts = calendar.unit, calendar.counts(periods)
     is_part = place == len(timeline.fields) - 1 and (place > 0 or not unit.has_year)
     if unit.parts and is_part:
         return _parts(timeline, field, counts)
-    if labelled := read_labels(texts_of(field), PERIOD_READERS, MOST_LABELS):
+    if labelled := period_labels(field):
         if len(timeline.fields) > 1:
             return [labelled.unit.label(count // unit.per_year) for count in counts.tolist()]
         if unit != DAYS:
@@ -42,6 +44,7 @@ def time_cells(timeline: Timeline, field: Field, periods: Floats) -> list[Conten
         numbers = counts // unit.per_year
     elif timeline.dates is not None and unit != DAYS:
         numbers = _on_the_same_day(timeline, timeline.dates, counts)
+    # Six digits are a year and a week, such as 202405.
     elif unit == DAYS and 100_000 < np.nanmax(numbers_of(field), initial=0) < 1_000_000:
         numbers = np.dot((100, 1), _years_and_weeks(counts))
     else:
@@ -50,13 +53,13 @@ def time_cells(timeline: Timeline, field: Field, periods: Floats) -> list[Conten
 
 
 def _years_and_weeks(mondays: Floats) -> tuple[Floats, Floats]:
-    """An ISO week is in the year of its Thursday."""
+    """The year and the number of each ISO week, which is in the year of its Thursday."""
     years = month_counts(mondays + 3) // 12
     return years, (mondays + 3 - month_starts(np.nan_to_num(years) * 12)) // 7 + 1
 
 
 def _contents(numbers: Floats) -> list[Content]:
-    return [None if number != number else number for number in numbers.tolist()]
+    return [None if math.isnan(number) else number for number in numbers.tolist()]
 
 
 def _parts(timeline: Timeline, field: Field, counts: Floats) -> list[Content]:
@@ -89,7 +92,7 @@ def _on_the_same_day(timeline: Timeline, dates: Floats, counts: Floats) -> Float
 
 
 def _coded(timeline: Timeline, field: Field, counts: Floats) -> Floats:
-    """202401, 20241, 2024.1 and 2024.25 each rise evenly with the year, and with its part."""
+    """Periods in the column's own code. 202401, 20241, 2024.1 and 2024.25 all rise evenly."""
     per_year, rows = timeline.calendar.unit.per_year, timeline.order
 
     def parts(counts: Floats) -> Floats:

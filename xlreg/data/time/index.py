@@ -25,11 +25,9 @@ from xlreg.data.numbers import is_date, number_readings
 from xlreg.data.rules import decide
 from xlreg.data.time.calendars import Calendar, ListedCalendar, calendar_of, counts_in
 from xlreg.data.time.labels import (
-    MOST_LABELS,
-    PERIOD_READERS,
     has_full_years,
     numbered_periods,
-    read_labels,
+    period_labels,
     texts_of,
 )
 from xlreg.data.time.units import (
@@ -52,13 +50,33 @@ from xlreg.errors import ERROR_NUMBERS
 
 # Days that run on by 1 are told from order numbers only if they start from 1990 to 2035.
 _RECENT_DAYS = 32_874, 49_674
+# Fewer numbers than this may count by chance.
 _FEWEST_COUNTED = 5
+# Numbers count if this share of their steps is 1.
 _MOSTLY = 0.6
-_YEAR_STEPS = (1, 2, 3, 4, 5, 10)
+# The usual steps of a series in years or their parts, and of one in days.
+_YEAR_STEPS, _DAY_STEPS = (1, 2, 3, 4, 5, 10), (1, 7, 14, 28)
+# Times that fill this share of their calendar are dense.
+DENSE = 0.75
+# A month as a fraction of its year may be rounded to two decimals, as in 2024.08.
+_FRACTION_SLACK = 0.006
+# Periods as one number: what the year is multiplied by, what the number must be multiplied by to
+# be whole, and the unit. They are 202401, 202401, 20241, 2024.1 and 2024.01.
+_CODES = (
+    (100, 1, QUARTERS),
+    (100, 1, MONTHS),
+    (10, 1, QUARTERS),
+    (10, 10, QUARTERS),
+    (100, 100, MONTHS),
+)
+# Most columns are ruled out by this many cells, whatever their length.
+SAMPLE = 24
 _YEAR_DAYS = 365.25
 
 
 class Certainty(IntEnum):
+    """How sure it is that a column holds times."""
+
     NONE = 0
     # The values could be times and they run one way, but so might prices or areas.
     DOUBTFUL = 1
@@ -81,36 +99,44 @@ def are_recent(years: Floats) -> bool:
     return bool(np.nanmin(years) >= FIRST_EXCEL_YEAR and np.nanmax(years) <= LAST_RECENT_YEAR)
 
 
-def is_serial_number(times: Times, certainty: Certainty) -> bool:
-    """Whole numbers that nothing shows to be dates are safer shown as they are."""
-    return certainty != Certainty.SURE and not np.nanmax(times.counts % 1)
-
-
 def as_times(numbers: Floats, likely: Unit | None = None) -> Times:
     """What the numbers would be as times. 20241 is a date, unless quarters are `likely`."""
     known = numbers[~np.isnan(numbers)]
     if are_years(known):
         return Times(YEARS, numbers)
-    if (coded := coded_periods(numbers)) and (
-        coded.unit == likely or (likely is None and _is_sure_code(coded, known))
-    ):
+    coded = coded_periods(numbers)
+    if coded and coded.unit == likely:
+        return coded
+    if coded and likely is None and _is_sure_code(coded, known):
         return coded
     if known.min() >= FIRST_SERIAL and known.max() <= LAST_SERIAL:
         return Times(DAYS, numbers)
-    years, days = np.divmod(numbers, 100)
-    months = coded_periods(years) if are_years(known // 10_000) and not (known % 1).any() else None
-    if months and (dates := dates_of(years // 100, years % 100, days)):
-        return dates
-    is_weekly = are_years(known // 100) and not (known % 1).any() and (known % 100).max() > 12
-    return coded or (is_weekly and mondays_of(years, days)) or Times(NUMBERS, numbers)
+    return _coded_dates(numbers) or coded or _coded_weeks(numbers) or Times(NUMBERS, numbers)
 
 
 def _is_sure_code(coded: Times, known: Floats) -> bool:
     return certainty_of(coded) == Certainty.SURE and len(np.unique(known)) > 2
 
 
+def _coded_dates(numbers: Floats) -> Times | None:
+    """Dates as one number, such as 20240131."""
+    known = numbers[~np.isnan(numbers)]
+    if not are_years(known // 10_000) or (known % 1).any():
+        return None
+    months, days = np.divmod(numbers, 100)
+    return dates_of(months // 100, months % 100, days) if coded_periods(months) else None
+
+
+def _coded_weeks(numbers: Floats) -> Times | None:
+    """Weeks as one number, such as 202435. Some must be beyond 12, or they would be months."""
+    known = numbers[~np.isnan(numbers)]
+    if not are_years(known // 100) or (known % 1).any() or (known % 100).max() <= 12:
+        return None
+    return mondays_of(*np.divmod(numbers, 100))
+
+
 def dates_of(years: Floats, months: Floats, days: Floats) -> Times | None:
-    """None if any of them is no date."""
+    """The dates that those parts make, or None if any of them is no date."""
     known = ~np.isnan(years + months + days)
     counts = np.where(known, years * 12 + months - 1, 0)
     serials = month_starts(counts) + days - 1
@@ -119,7 +145,7 @@ def dates_of(years: Floats, months: Floats, days: Floats) -> Times | None:
 
 
 def mondays_of(years: Floats, weeks: Floats) -> Times | None:
-    """None if any of them is no ISO week. Week 1 is the one that has the 4th of January."""
+    """The Mondays of ISO weeks, or None if any is no week. Week 1 has the 4th of January."""
 
     def first_mondays(years: Floats) -> Floats:
         fourths = month_starts(np.nan_to_num(years) * 12) + 3
@@ -138,15 +164,21 @@ def certainty_of(times: Times) -> Certainty:
     distinct = np.unique(known)
     if times.unit == NUMBERS or len(distinct) < 2:
         return Certainty.NONE
-    if _fills(calendar := calendar_of(times), Times(times.unit, distinct)):
+    calendar = calendar_of(times)
+    if _fills(calendar, Times(times.unit, distinct)):
         # Prices of 1,795 to 1,810 fill a calendar too, but come in no order.
         rises = np.diff(known)[np.diff(known) != 0] > 0
         if times.unit != YEARS or not 0.25 < rises.mean() < 0.75:
             return Certainty.SURE
-        is_dense = len(distinct) >= 0.75 * calendar.periods(distinct)[-1]
+        is_dense = len(distinct) >= DENSE * calendar.periods(distinct)[-1]
         return Certainty.SURE if is_dense and are_recent(known) else Certainty.DOUBTFUL
-    runs_one_way = (np.diff(known) > 0).all() or (np.diff(known) < 0).all()
-    return Certainty.DOUBTFUL if runs_one_way else Certainty.NONE
+    return Certainty.DOUBTFUL if runs_one_way(known) else Certainty.NONE
+
+
+def runs_one_way(counts: Floats) -> bool:
+    """Whether the times that are known always rise, or always fall."""
+    steps = np.diff(counts[~np.isnan(counts)])
+    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def _fills(calendar: Calendar, distinct: Times) -> bool:
@@ -158,7 +190,7 @@ def _fills(calendar: Calendar, distinct: Times) -> bool:
         if not is_recent or calendar.start % 1000 <= 1:
             return False
     count, last = len(distinct.counts), calendar.periods(counts_in(calendar.unit, distinct))[-1]
-    is_usual = calendar.step in ((1, 7, 14, 28) if calendar.unit == DAYS else _YEAR_STEPS)
+    is_usual = calendar.step in (_DAY_STEPS if calendar.unit == DAYS else _YEAR_STEPS)
     is_enough = count > 2 or calendar.step == 1
     return bool(is_enough and count >= last / 2 and (is_usual or calendar.step < 1))
 
@@ -166,23 +198,18 @@ def _fills(calendar: Calendar, distinct: Times) -> bool:
 def coded_periods(numbers: Floats) -> Times | None:
     """Periods as one number: 202401, 20241, 2024.1, 2024.01, or 2024.25 for a second quarter."""
     known = numbers[~np.isnan(numbers)]
-    codes = (
-        (100, 1, QUARTERS),
-        (100, 1, MONTHS),
-        (10, 1, QUARTERS),
-        (10, 10, QUARTERS),
-        (100, 100, MONTHS),
-    )
-    for size, scale, unit in codes:
+    for size, scale, unit in _CODES:
         years, parts = np.divmod(np.round(known * scale, 6), size)
         is_code = are_years(years) and np.isin(parts, np.arange(unit.per_year) + 1).all()
         # 202401 to 202404 are months, unless the next is 202501.
         if is_code and (size == 10 or unit == MONTHS or (np.ptp(years) and parts.max() == 4)):
             years, parts = np.divmod(np.round(numbers * scale), size)
             return Times(unit, years * unit.per_year + parts - 1)
-    for unit in (QUARTERS, MONTHS) if are_years(np.floor(known)) and (known % 1).any() else ():
+    if not (are_years(np.floor(known)) and (known % 1).any()):
+        return None
+    for unit in (QUARTERS, MONTHS):
         counts = np.round(numbers * unit.per_year)
-        if np.nanmax(np.abs(counts / unit.per_year - numbers)) < 0.006:
+        if np.nanmax(np.abs(counts / unit.per_year - numbers)) < _FRACTION_SLACK:
             return Times(unit, counts)
     return None
 
@@ -194,8 +221,6 @@ def are_years(numbers: Floats) -> bool:
     )
 
 
-# Most columns are ruled out by this many cells, whatever their length.
-SAMPLE = 24
 # A year that is marked as actual, estimated or provisional, or has a footnote.
 _MARKED_YEAR = re.compile(
     rf"(?i)({year_pattern(FIRST_EXCEL_YEAR)}) ?(?:[aefpr]|est\.?|\*+|\([^()]*\)|\[[^][]*\])"
@@ -218,8 +243,8 @@ class TimeIndex:
 
 def numbers_of(field: Field) -> Floats:
     """Its numbers, with those that are stored as text."""
-    numbers = field.numbers
-    if not any(texts := texts_of(field)):
+    numbers, texts = field.numbers, texts_of(field)
+    if not any(texts):
         return numbers
     readings = {text: _number(text) for text in set(texts) if text}
     in_text = np.array([readings.get(text or "") for text in texts], np.float64)
@@ -232,17 +257,16 @@ def _number(text: str) -> float | None:
 
 
 def sample_of(field: Field) -> Field:
+    """The field's first few rows."""
     first = field.take(np.arange(min(len(field), SAMPLE)))
     return replace(first, cells=field.cells.cut(0, first.place(-1) + 1 if len(first) else 1))
 
 
 def read_index(field: Field, named: bool = False) -> TimeIndex | None:
-    """A column that is `named` as the time needs no certainty, and may hold any numbers."""
+    """The column as time, if it may be. One that is `named` as the time may hold any numbers."""
     sample = sample_of(field)
     texts = [text for text in texts_of(sample) if text]
-    if read_labels(texts, PERIOD_READERS, MOST_LABELS) and (
-        labels := read_labels(texts_of(field), PERIOD_READERS, MOST_LABELS)
-    ):
+    if period_labels(sample) and (labels := period_labels(field)):
         return TimeIndex((field,), labels)
     dates = sum(is_date(text) for text in texts)
     in_text = dates > np.count_nonzero(sample.filled()) / 2
@@ -250,21 +274,25 @@ def read_index(field: Field, named: bool = False) -> TimeIndex | None:
         return TimeIndex((field,), Times(DAYS, _dates(field)))
     numbers = numbered_periods(texts_of(field)) if numbered_periods(texts) is not None else None
     if numbers is None:
-        first = numbers_of(sample)
-        numbers = numbers_of(field) if named or may_be_times(first) else first[:0]
+        if not (named or may_be_times(numbers_of(sample))):
+            return None
+        numbers = numbers_of(field)
     if np.isnan(numbers).all() or np.isinf(numbers).any():
         return None
     times = as_times(numbers)
     certainty = certainty_of(times)
     if named:
-        is_plain = times.unit == DAYS and is_serial_number(times, certainty)
-        return TimeIndex((field,), Times(NUMBERS, numbers) if is_plain else times)
+        # Whole numbers that nothing shows to be dates are safer shown as they are.
+        if times.unit == DAYS and certainty != Certainty.SURE and not np.nanmax(times.counts % 1):
+            times = Times(NUMBERS, numbers)
+        return TimeIndex((field,), times)
     return TimeIndex((field,), times, certainty) if certainty else None
 
 
 def _dates(field: Field) -> Floats:
-    """numpy reads a column of nothing but ISO dates thirty times as fast as they are parsed."""
+    """The serial numbers of a column of dates."""
     texts = texts_of(field)
+    # numpy reads a column of nothing but ISO dates thirty times as fast as they are parsed.
     if texts and all(text and _ISO.fullmatch(text) for text in texts):
         with suppress(ValueError):
             return np.array(texts, "datetime64[s]").astype(np.float64) / DAY_SECONDS + UNIX_DAY
@@ -279,14 +307,15 @@ def _dates(field: Field) -> Floats:
 
 
 def times_of_day(field: Field) -> tuple[Floats, Certainty]:
-    """As fractions of a day. Hours are sure only from 0 to 23: 1 to 24 may number stores."""
+    """The column as fractions of a day. Hours are sure only from 0 to 23: 1 to 24 may be stores."""
     numbers = numbers_of(field)
-    if indexes := {text for text in texts_of(field) if text and ":" in text}:
-        read: dict[str | None, float | None] = {text: date_readings(text)[0] for text in indexes}
+    written = {text for text in texts_of(field) if text and ":" in text}
+    if written:
+        read: dict[str | None, float | None] = {text: date_readings(text)[0] for text in written}
         in_text = np.array([read.get(text) for text in texts_of(field)], np.float64)
         numbers = np.where(np.isnan(in_text), numbers, in_text)
     known = numbers[~np.isnan(numbers)]
-    if len(known) and (indexes or field.cells.is_dated) and 0 <= known.min() <= known.max() <= 1:
+    if len(known) and (written or field.cells.is_dated) and 0 <= known.min() <= known.max() <= 1:
         return numbers, Certainty.SURE
     if len(known) and np.isin(known, np.arange(25)).all():
         is_sure = (known.min(), known.max()) == (0, 23)
@@ -309,16 +338,18 @@ def period_column(field: Field) -> TypedColumn | None:
 
     It is None for a column of anything else.
     """
-    if not (times := _times(field)):
+    times = _periods_in(field)
+    if not times:
         return None
     calendar = calendar_of(times)
     periods = calendar.periods(counts_in(calendar.unit, times))
     texts, numbers = texts_of(field), field.numbers
-    others = {
-        row: (texts[row] if texts else None) or as_text(numbers[row])
-        for row in np.flatnonzero(np.isnan(periods)).tolist()
-        if (texts and texts[row]) or not np.isnan(numbers[row])
-    }
+    others = {}
+    for row in np.flatnonzero(np.isnan(periods)).tolist():
+        if texts and (text := texts[row]):
+            others[row] = text
+        elif not np.isnan(numbers[row]):
+            others[row] = as_text(numbers[row])
     errors = {row: text for row, text in others.items() if text.split(" ")[0] in ERROR_NUMBERS}
     note = (
         f"{field.name} counts periods: {calendar.labels(np.ones(1))[0]} is 1. To compare its "
@@ -328,13 +359,13 @@ def period_column(field: Field) -> TypedColumn | None:
     return TypedColumn(field, periods, "period", None, calendar, errors, strays, notes=(note,))
 
 
-def _times(field: Field) -> Times | None:
+def _periods_in(field: Field) -> Times | None:
+    """The column's periods, if they are labels, or codes of six digits that are beyond doubt."""
     sample = sample_of(field)
-    if np.isnan(numbers := numbers_of(sample)).mean() > 0.5:
-        is_labelled = read_labels(texts_of(sample), PERIOD_READERS, MOST_LABELS)
-        return read_labels(texts_of(field), PERIOD_READERS, MOST_LABELS) if is_labelled else None
+    numbers = numbers_of(sample)
+    if np.isnan(numbers).mean() > 0.5:
+        return period_labels(field) if period_labels(sample) else None
     index = read_index(field) if np.nanmin(numbers) > 100_000 else None
-    is_coded = (
-        index and index.certainty == Certainty.SURE and index.times.unit not in (DAYS, NUMBERS)
-    )
-    return index.times if index and is_coded else None
+    if index and index.certainty == Certainty.SURE and index.times.unit not in (DAYS, NUMBERS):
+        return index.times
+    return None

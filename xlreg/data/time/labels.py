@@ -105,7 +105,7 @@ def _season(unit: Unit) -> Reader:
 
 
 def _term(unit: Unit) -> Reader:
-    """Fall 2024. A winter may open its year or close it, so that is not read."""
+    """A reader of terms such as Fall 2024. A winter is not read: it may open or close its year."""
 
     def read(text: str) -> float | None:
         match = re.fullmatch(rf"([a-z]+){_GAP}{_YEAR}", name_first(text))
@@ -141,7 +141,11 @@ def _month_name(text: str) -> float | None:
 
 
 def _part_alone(unit: Unit) -> Reader:
-    return lambda text: _part_in(match) if (match := re.fullmatch(_PARTS[unit], text)) else None
+    def read(text: str) -> float | None:
+        match = re.fullmatch(_PARTS[unit], text)
+        return _part_in(match) if match else None
+
+    return read
 
 
 def _weekday(text: str) -> float | None:
@@ -194,6 +198,11 @@ def texts_of(field: Field) -> list[str | None]:
     return [None if text in missing else text for text in texts] if missing - {None} else texts
 
 
+def period_labels(field: Field) -> Times | None:
+    """The column as periods with their years, if most of its texts are such labels."""
+    return read_labels(texts_of(field), PERIOD_READERS, MOST_LABELS)
+
+
 def read_labels(
     texts: Sequence[str | None], readers: Sequence[tuple[Unit, Reader]], share: float = 1.0
 ) -> Times | None:
@@ -235,8 +244,13 @@ def _may_be_days(texts: Sequence[str], months: Mapping[str | None, float]) -> bo
 
 def numbered_periods(texts: Sequence[str | None]) -> Floats | None:
     """The numbers in Week 1, Week 2 and so on."""
-    matches = {text: _NUMBERED.fullmatch(spelling(text)) for text in set(texts) if text}
-    if len({match and match[1] for match in matches.values()}) != 1 or not all(matches.values()):
+    words = set()
+    numbers: dict[str | None, float] = {}
+    for text in filter(None, set(texts)):
+        if not (match := _NUMBERED.fullmatch(spelling(text))):
+            return None
+        words.add(match[1])
+        numbers[text] = float(match[2])
+    if len(words) != 1:
         return None
-    numbers: dict[str | None, float] = {t: float(m[2]) for t, m in matches.items() if m}
     return np.array([numbers.get(text) for text in texts], np.float64)

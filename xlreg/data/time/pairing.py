@@ -13,7 +13,7 @@ from xlreg.data.dataset import Dataset
 from xlreg.data.fields import Field
 from xlreg.data.rules import Doubt, Finding, RuleTable
 from xlreg.data.time.calendars import calendar_of, counts_in
-from xlreg.data.time.index import Certainty, TimeIndex, read_index
+from xlreg.data.time.index import Certainty, TimeIndex, read_index, runs_one_way
 from xlreg.errors import Answer, XlregError
 
 _SIDE_BY_SIDE = "Date,Ads,Date,Sales|" + "|".join(
@@ -32,26 +32,31 @@ def _unpaired(dataset: Dataset) -> Iterator[Finding]:
     level.sort(key=lambda field: field.line)
     if not any(level[0].line < field.line < level[-1].line for field in beside):
         return
-    index_of = cache(lambda field: _sure_index(field.take(dataset.observations)))
+
+    @cache
+    def index_of(field: Field) -> TimeIndex | None:
+        return _sure_index(field.take(dataset.observations))
 
     def dates_of(column: Field) -> Field | None:
-        on_left = sorted((f for f in beside if f.line < column.line), key=lambda f: -f.line)
+        on_left = [field for field in beside if field.line < column.line]
+        on_left.sort(key=lambda field: -field.line)
         return next(filter(index_of, on_left), None)
 
-    for first, other in pairwise(filter(None, dict.fromkeys(map(dates_of, level)))):
-        one, two = index_of(first), index_of(other)
-        if one and two and (row := _first_apart(one, two)) is not None:
+    dates = [field for field in dict.fromkeys(map(dates_of, level)) if field]
+    for first, second in pairwise(dates):
+        left, right = index_of(first), index_of(second)
+        if left and right and (row := _first_apart(left, right)) is not None:
             name = first.letter.upper() if first.letter else first.name
             yield Doubt(
                 "The columns are in two tables, each with its own dates, and "
-                f"{one.fields[0].cell(row)} differs from {two.fields[0].cell(row)}. Line the rows "
-                "up by date, so that each row is about one time.",
+                f"{left.fields[0].cell(row)} differs from {right.fields[0].cell(row)}. Line the "
+                "rows up by date, so that each row is about one time.",
                 [Answer("Pair the rows as they stand", "time", name)],
             )
 
 
 def _sure_index(field: Field) -> TimeIndex | None:
-    """Either order of day and month will do for a comparison."""
+    """The column as time, if that is sure. Either order of day and month will do here."""
     index = None
     for order in (field.conventions.date_order or "month-first", "day-first"):
         with suppress(XlregError):
@@ -60,21 +65,21 @@ def _sure_index(field: Field) -> TimeIndex | None:
     return index if index and index.certainty == Certainty.SURE else None
 
 
-def _first_apart(one: TimeIndex, two: TimeIndex) -> int | None:
-    """The start and the end of a month are one period."""
-    if np.isnan(one.times.counts + two.times.counts).all():
+def _first_apart(left: TimeIndex, right: TimeIndex) -> int | None:
+    """The first row in which the periods differ. A month's start and end are one period."""
+    if np.isnan(left.times.counts + right.times.counts).all():
         return None
-    unit = calendar_of(one.times).unit
-    if unit != calendar_of(two.times).unit:
+    unit = calendar_of(left.times).unit
+    if unit != calendar_of(right.times).unit:
         return None
-    mine, theirs = (counts_in(unit, each.times) for each in (one, two))
+    mine, theirs = counts_in(unit, left.times), counts_in(unit, right.times)
     apart = np.abs(mine - theirs) >= 1
-    are_twins = one.fields[0].heading == two.fields[0].heading
+    are_twins = left.fields[0].heading == right.fields[0].heading
     return int(apart.argmax()) if apart.any() and (are_twins or _are_alike(mine, theirs)) else None
 
 
 def _are_alike(mine: Floats, theirs: Floats) -> bool:
     """Two histories cover much the same periods, once each, as orders and deliveries do not."""
-    steps = (np.diff(each[~np.isnan(each)]) for each in (mine, theirs))
-    runs_one_way = all((each > 0).all() or (each < 0).all() for each in steps)
-    return runs_one_way and bool(np.isin(mine, theirs).sum() > np.isfinite(mine).sum() / 2)
+    if not (runs_one_way(mine) and runs_one_way(theirs)):
+        return False
+    return bool(np.isin(mine, theirs).sum() > np.isfinite(mine).sum() / 2)

@@ -29,21 +29,21 @@ from xlreg.errors import XlregError
 
 
 def read_timeline(dataset: Dataset) -> Timeline:
-    """For a model in time. With no time column, the rows' own order is the time."""
+    """The timeline for a model in time. With no time column, it is the rows' own order."""
     timing, timeline = _read(dataset, is_needed=True)
     decide(TIME.findings(timing) + HINTS_OF_TIME.findings(timing))
     return timeline
 
 
 def timeline_to_split(dataset: Dataset) -> Timeline | None:
-    """For a holdout of the latest rows. It is None unless columns plainly give their order."""
+    """The timeline for a holdout of the latest rows, if columns plainly give their order."""
     timing, timeline = _read(dataset, is_needed=True)
     decide(TIME.findings(timing))
     return timeline if timeline.fields and not HINTS_OF_TIME.findings(timing) else None
 
 
 def found_timeline(dataset: Dataset) -> Timeline | None:
-    """For a model that does not depend on time. It is None unless the time is beyond doubt."""
+    """The timeline for a model that does not depend on time, if the time is beyond doubt."""
     if dataset.roles.time is not None:
         return read_timeline(dataset)
     if not any(_may_tell_time(dataset, field) for field in _candidates(dataset.roles)):
@@ -58,7 +58,7 @@ def found_timeline(dataset: Dataset) -> Timeline | None:
 
 
 def _read(dataset: Dataset, is_needed: bool) -> tuple[Timing, Timeline]:
-    """The timeline holds only if the rules find nothing in the timing."""
+    """What the columns say of time, and the timeline that holds if the rules find nothing in it."""
     roles, rows = dataset.roles, dataset.observations
     y = next(iter(dataset.columns.values()))
     has_y = ~np.isnan(y.values[rows]) & ~dataset.table.rows.excluded[rows]
@@ -89,7 +89,7 @@ def _read(dataset: Dataset, is_needed: bool) -> tuple[Timing, Timeline]:
 def _timing(
     dataset: Dataset, wholes: Mapping[Field, Field], has_y: Mask, groups: Indices, is_needed: bool
 ) -> Timing:
-    """`wholes` has the table's own field for each that has only the observations."""
+    """Finds each row's period. `wholes` maps a field of observations to the table's."""
     time, fields, placed = dataset.roles.time, list(wholes), has_y & (groups >= 0)
     named = [field for field, whole in wholes.items() if whole in (time or ())]
     candidates = time_indexes(fields, named, groups, placed) if named or time is None else []
@@ -113,12 +113,12 @@ def _timing(
 
 
 def _candidates(roles: Roles) -> list[Field]:
-    """Y is never the time."""
+    """The columns that may be the time, which Y never is."""
     return [field for field in roles.table.fields if not roles.may_be_y(field)]
 
 
 def _may_tell_time(dataset: Dataset, field: Field) -> bool:
-    """To judge by its first few cells."""
+    """Whether the column may tell the time, to judge by its first few cells."""
     numbers = field.take(dataset.observations[:SAMPLE]).numbers
     has_others = field.cells.is_dated or bool(np.isnan(numbers).any())
     return has_others or may_be_times(numbers) or may_be_parts(numbers)

@@ -34,6 +34,7 @@ ROW_ORDER = Answer("Take the rows in their own order", "time", ROWS)
 _FEWEST_SHUFFLED = 8
 # Rows are in order but for a few if at most one step in so many goes the other way.
 _NEARLY = 9
+# More different numbers than this beside the quarters are stores, and not the numbers of years.
 _MOST_NUMBERED_YEARS = 15
 # With more repeated times than this, leaving the rows out is no likely answer.
 _FEW_REPEATS = 3
@@ -100,9 +101,8 @@ HINTS_OF_TIME = RuleTable[Timing]()
     rank=-2,
 )
 def _no_group(timing: Timing) -> Iterator[Finding]:
-    if (group := timing.dataset.roles.group) and (
-        lacking := (timing.groups < 0) & timing.has_y
-    ).any():
+    group, lacking = timing.dataset.roles.group, (timing.groups < 0) & timing.has_y
+    if group and lacking.any():
         yield _lacks(timing, group.name, lacking, [])
 
 
@@ -129,7 +129,8 @@ def _unreadable(timing: Timing) -> Iterator[Finding]:
 )
 def _two_orders(timing: Timing) -> Iterator[Finding]:
     """Every column that is surely time must put the rows in the same order."""
-    if not (timing.is_open and (best := timing.index)):
+    best = timing.index
+    if not (timing.is_open and best):
         return
     for other in sure_indexes(timing.candidates):
         if other is best:
@@ -139,7 +140,8 @@ def _two_orders(timing: Timing) -> Iterator[Finding]:
         order = np.lexsort((theirs, best.times.counts[known], within))
         if ((np.diff(theirs[order]) < 0) & (np.diff(within[order]) == 0)).any():
             answers = [
-                Answer(f"Go by {i.name}", "time", time_setting(i.fields)) for i in (best, other)
+                Answer(f"Go by {index.name}", "time", time_setting(index.fields))
+                for index in (best, other)
             ]
             yield Doubt(
                 f"{best.name} puts the rows in one order, and {other.name} in another. Which of "
@@ -198,7 +200,8 @@ def _repeated(timing: Timing) -> Iterator[Finding]:
         return
     same = (periods == periods[again[0]]) & (groups == groups[again[0]]) & has_y
     fitted = np.where(has_y, periods, np.nan)
-    apart = [f for f in timing.fields if f not in index.fields and _tells_apart(f, fitted)]
+    others = [field for field in timing.fields if field not in index.fields]
+    apart = [field for field in others if _tells_apart(field, fitted)]
     answers = [] if groups.any() else _group_answers(apart)
     for field in apart:
         with_it = time_setting([*index.fields, field])
@@ -231,8 +234,9 @@ def _out_of_order(timing: Timing) -> Iterator[Finding]:
         return
     order = np.argsort(groups, kind="stable")
     order = order[timing.has_y[order] & ~np.isnan(periods[order])]
-    steps = np.diff(periods[order]) * (np.diff(groups[order]) == 0)
-    against = np.flatnonzero(steps * (1 if (steps > 0).sum() >= (steps < 0).sum() else -1) < 0)
+    steps = np.where(np.diff(groups[order]) == 0, np.diff(periods[order]), 0)
+    mostly_rise = (steps > 0).sum() >= (steps < 0).sum()
+    against = np.flatnonzero(steps < 0 if mostly_rise else steps > 0)
     if not len(against):
         return
     field, distinct = index.fields[0], np.unique(periods[order])
@@ -277,10 +281,9 @@ def _labels_run_back(timing: Timing) -> Iterator[Finding]:
         if len(set(map(len, found))) != 1:
             continue
         for numbers in np.array(found, np.float64).T:
-            steps, by_chance = (
-                steps_within(numbers, timing.groups),
-                0 if numbers.min() > FIRST_YEAR else 2,
-            )
+            steps = steps_within(numbers, timing.groups)
+            # Numbers too small for years may fall twice by chance.
+            by_chance = 0 if numbers.min() > FIRST_YEAR else 2
             if (steps < 0).sum() > max(3 * (steps > 0).sum(), by_chance):
                 yield Doubt(
                     f"{field.name} may run from newest to oldest, but {quoted(texts[0] or '')} "
@@ -309,9 +312,9 @@ def _several_series(timing: Timing) -> Iterator[Finding]:
     for field in timing.fields:
         if (periods := _recurring(field)) is None:
             continue
-        others = (
-            f for f in timing.fields if f is not field and not (index and _may_number_years(f))
-        )
+        others = [other for other in timing.fields if other is not field]
+        if index:
+            others = [other for other in others if not _may_number_years(other)]
         if apart := [other for other in others if _tells_apart(other, periods)]:
             groups = [field, *apart] if _is_in_runs(periods) else apart
             yield Doubt(
@@ -403,12 +406,13 @@ def _recurring(field: Field) -> Floats | None:
 
 
 def _is_in_runs(numbers: Floats) -> bool:
-    """As the stores' numbers are, or the periods in a table that is sorted by period."""
+    """Whether most rows repeat the one above, as the stores' numbers do in a table of stores."""
     return bool((np.diff(numbers) == 0).mean() >= 0.5)
 
 
 def _may_number_years(field: Field) -> bool:
-    if np.isnan(numbers := numbers_of(field)).all():
+    numbers = numbers_of(field)
+    if np.isnan(numbers).all():
         return bool(read_part(field)) or numbered_periods(texts_of(field)) is not None
     distinct = np.unique(numbers[~np.isnan(numbers)])
     return len(distinct) <= _MOST_NUMBERED_YEARS and bool((np.diff(distinct) == 1).all())

@@ -8,6 +8,7 @@ import numpy as np
 from xlreg.data.cells import Floats, Indices, Mask
 from xlreg.data.fields import Field
 from xlreg.data.time.index import (
+    DENSE,
     Certainty,
     TimeIndex,
     are_years,
@@ -32,6 +33,7 @@ from xlreg.data.time.units import (
     MONTHS,
     NUMBERS,
     QUARTERS,
+    SHORTEST_MONTH,
     SPLIT_YEARS,
     WEEKDAYS,
     WEEKS,
@@ -39,6 +41,15 @@ from xlreg.data.time.units import (
     Times,
     Unit,
 )
+
+# What numbers count, by the greatest of them.
+_NUMBERED = {4: QUARTERS, 12: MONTHS, 52: WEEKS}
+# Some years have so many weeks.
+_LONG_YEAR = 53
+# Parts come round in order if this share of the rows has the part after the last row's.
+_IN_ORDER = 0.75
+# A column with times in fewer of the rows than this records events, such as holidays.
+_FILLED = 0.6
 
 
 def repeats(counts: Floats, groups: Indices) -> Mask:
@@ -50,7 +61,7 @@ def repeats(counts: Floats, groups: Indices) -> Mask:
 
 
 def steps_within(values: Floats, groups: Indices) -> Floats:
-    """From each row to the next of its group."""
+    """The step from each row to the next of its group."""
     order = np.argsort(groups, kind="stable")
     order = order[~np.isnan(values[order])]
     return np.asarray(np.diff(values[order])[np.diff(groups[order]) == 0])
@@ -64,17 +75,15 @@ def row_periods(groups: Indices) -> Floats:
     return periods
 
 
-_NUMBERED = {4: QUARTERS, 12: MONTHS, 52: WEEKS}
-_LONG_YEAR = 53
-
-
 @dataclass(frozen=True, eq=False)
 class TimePart:
-    """`places` count from 0. Plain numbers, unlike names, might as well stand for firms."""
+    """A column of quarters, months, weeks or days, without their years."""
 
     field: Field
     unit: Unit
+    # Each row's place in its year or week, from 0.
     places: Floats
+    # Plain numbers, unlike names, might as well stand for firms.
     is_named: bool
 
 
@@ -83,7 +92,10 @@ def read_part(field: Field) -> TimePart | None:
     if read_labels(texts_of(sample), PART_READERS, MOST_LABELS):
         named = read_labels(texts_of(field), PART_READERS, MOST_LABELS)
         return TimePart(field, named.unit, named.counts, is_named=True) if named else None
-    if not may_be_parts(numbers_of(sample)) or not may_be_parts(numbers := numbers_of(field)):
+    if not may_be_parts(numbers_of(sample)):
+        return None
+    numbers = numbers_of(field)
+    if not may_be_parts(numbers):
         return None
     most = int(np.nanmax(numbers))
     unit = _NUMBERED.get(most, MONTHS if most < 12 else WEEKS)
@@ -96,7 +108,7 @@ def may_be_parts(numbers: Floats) -> bool:
 
 
 def with_year(year: Field, years: Floats, part: TimePart, groups: Indices) -> TimeIndex | None:
-    """None if the column is no part of those years."""
+    """The time that the years and the part tell together, or None if it is no part of them."""
     if part.unit == WEEKDAYS:
         return None
     if np.nanmax(part.places) + 1 == _LONG_YEAR and (weeks := mondays_of(years, part.places + 1)):
@@ -110,21 +122,21 @@ def with_year(year: Field, years: Floats, part: TimePart, groups: Indices) -> Ti
     distinct = np.unique(counts[~np.isnan(counts)])
     if len(distinct) <= len(np.unique(distinct // size)):
         return None
-    is_full = len(distinct) >= 0.75 * (np.ptp(distinct) + 1)
-    spans_year = (np.nanmax(part.places) == size - 1 and size in (*_NUMBERED, _LONG_YEAR)) or (
-        size <= 12 and np.ptp(distinct // size) == 0
-    )
-    # Four firms, each with its run of years, look just like the quarters of those years.
-    in_runs = (
-        len(turns) and np.mean(turns == 0) > 0.5 and np.mean(steps_within(years, groups) != 0) > 0.5
-    )
-    is_sure = (
-        (is_full or _has_month_names(part))
-        if part.is_named
-        else is_full and spans_year and not in_runs
-    )
+    is_full = len(distinct) >= DENSE * (np.ptp(distinct) + 1)
+    if part.is_named:
+        is_sure = is_full or _has_month_names(part)
+    else:
+        reaches_end = np.nanmax(part.places) == size - 1 and size in (*_NUMBERED, _LONG_YEAR)
+        is_one_year = size <= 12 and np.ptp(distinct // size) == 0
+        # Four firms, each with its run of years, look just like the quarters of those years.
+        in_runs = _is_mostly(turns == 0) and _is_mostly(steps_within(years, groups) != 0)
+        is_sure = is_full and (reaches_end or is_one_year) and not in_runs
     certainty = Certainty.SURE if is_sure else Certainty.NONE
     return TimeIndex((year, part.field), Times(replace(part.unit, first=first), counts), certainty)
+
+
+def _is_mostly(holds: Mask) -> bool:
+    return 2 * int(np.count_nonzero(holds)) > len(holds)
 
 
 def _of_short_year(part: TimePart, years: Floats) -> TimePart:
@@ -132,9 +144,8 @@ def _of_short_year(part: TimePart, years: Floats) -> TimePart:
     most = int(np.nanmax(part.places)) + 1
     if part.is_named or most in _NUMBERED or np.nanmax(years) == np.nanmin(years):
         return part
-    return replace(
-        part, unit=Unit("period", "{year} {part}", tuple(f"P{n + 1}" for n in range(most)))
-    )
+    names = tuple(f"P{number}" for number in range(1, most + 1))
+    return replace(part, unit=Unit("period", "{year} {part}", names))
 
 
 def _has_month_names(part: TimePart) -> bool:
@@ -146,9 +157,13 @@ def _has_month_names(part: TimePart) -> bool:
 
 def with_day(month: TimeIndex, parts: Sequence[TimePart]) -> TimeIndex | None:
     """The dates, where one more column has the days of the months."""
+    if month.times.unit != MONTHS:
+        return None
     years, months = np.divmod(month.times.counts, 12)
-    for day in parts if month.times.unit == MONTHS else ():
-        is_day = not day.is_named and day.field not in month.fields and np.nanmax(day.places) >= 27
+    for day in parts:
+        if day.is_named or day.field in month.fields:
+            continue
+        is_day = np.nanmax(day.places) + 1 >= SHORTEST_MONTH
         if is_day and (dates := dates_of(years, months + 1, day.places + 1)):
             return TimeIndex((*month.fields, day.field), dates, month.certainty)
     return None
@@ -172,8 +187,9 @@ def alone(part: TimePart, groups: Indices) -> TimeIndex | None:
     in_order = (turns == way % size).mean()
     comes_round = len(places) > size and places.max() == size - 1
     counts = places + size
-    if turns.all() and in_order >= 0.75 and (part.is_named or comes_round):
-        for group in np.split(order := np.argsort(groups, kind="stable"), _starts(groups[order])):
+    if turns.all() and in_order >= _IN_ORDER and (part.is_named or comes_round):
+        order = np.argsort(groups, kind="stable")
+        for group in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
             rows = group[::way]
             counts[rows] = np.cumsum(np.diff(places[rows], prepend=0) % size) + size
     elif not (part.is_named and _has_month_names(part) and len(set(places)) == len(places) == size):
@@ -183,12 +199,8 @@ def alone(part: TimePart, groups: Indices) -> TimeIndex | None:
     return TimeIndex((part.field,), times, Certainty.SURE if part.is_named else Certainty.DOUBTFUL)
 
 
-def _starts(groups: Indices) -> Indices:
-    return np.flatnonzero(np.diff(groups)) + 1
-
-
 def _filled(years: Floats, places: Floats, newest_first: bool) -> Floats:
-    """A year is often typed once: at the top of its rows, or beside its first quarter."""
+    """Fills in years that are typed once: at the top of their rows, or beside the first quarter."""
     typed = ~np.isnan(years)
     if typed.all():
         return years
@@ -201,16 +213,14 @@ def _filled(years: Floats, places: Floats, newest_first: bool) -> Floats:
 def _first_part(years: Floats, places: Floats, size: int, newest_first: bool) -> int:
     """The part at which the year changes in rows that run in order: July, in some fiscal years."""
     known = ~np.isnan(places)
-    years, places = (each[known][:: -1 if newest_first else 1] for each in (years, places))
+    years, places = years[known], places[known]
+    if newest_first:
+        years, places = years[::-1], places[::-1]
     changes = np.diff(years) == 1
     openers = np.unique(places[1:][changes])
     in_order = np.diff(places) % size == 1
-    is_fiscal = len(openers) == 1 and in_order[changes].all() and in_order.mean() > 0.75
+    is_fiscal = len(openers) == 1 and in_order[changes].all() and in_order.mean() > _IN_ORDER
     return int(openers[0]) if is_fiscal else 0
-
-
-# A column with times in fewer of the rows than this records events, such as holidays.
-_FILLED = 0.6
 
 
 def time_indexes(
@@ -283,13 +293,19 @@ def _indexes(
     parts.sort(key=lambda part: not part.is_named)
     in_words = {part.field for part in parts if part.is_named}
     # Once the time is named, an ambiguous date in some other column is of no concern.
-    single = [read_index(each, bool(named)) for each in named or fields]
-    found = [index for index in single if index and index.fields[0] not in in_words]
-    years = {c.fields[0]: c.times.counts for c in single if c and _counts_years(c, len(named))}
+    readings = (read_index(field, bool(named)) for field in named or fields)
+    single = [index for index in readings if index]
+    found = [index for index in single if index.fields[0] not in in_words]
+    years = {
+        index.fields[0]: index.times.counts for index in single if _counts_years(index, len(named))
+    }
     years |= {field: numbers_of(field) for field in fields if _has_years(field)}
-    paired = [each for year in years for each in _paired(year, years[year], parts, groups)]
-    for day in (each for each in (*found, *paired) if _repeats_days(each, groups)):
-        paired += filter(None, (with_time_of_day(day, field) for field in fields))
+    paired: list[TimeIndex] = []
+    for year, counts in years.items():
+        paired += _paired(year, counts, parts, groups)
+    for day in [*found, *paired]:
+        if _repeats_days(day, groups):
+            paired += filter(None, (with_time_of_day(day, field) for field in fields))
     joined = {field for index in paired if index.certainty for field in index.fields}
     yield from (index for index in found if named or index.fields[0] not in joined)
     yield from paired
@@ -310,20 +326,24 @@ def _counts_years(index: TimeIndex, named: int) -> bool:
 
 
 def _has_years(field: Field) -> bool:
-    numbers = (numbers_of(each) for each in (sample_of(field), field))
-    return all(are_years(each[~np.isnan(each)]) for each in numbers)
+    def holds_years(cells: Field) -> bool:
+        numbers = numbers_of(cells)
+        return are_years(numbers[~np.isnan(numbers)])
+
+    return holds_years(sample_of(field)) and holds_years(field)
 
 
 def _paired(
     year: Field, years: Floats, parts: Sequence[TimePart], groups: Indices
 ) -> Iterator[TimeIndex]:
+    """The times that a column of years tells with each of the parts, if it tells none alone."""
     if not (np.isnan(years).any() or repeats(years, groups).any()):
         return
     has_one = False
     for part in parts:
-        if (part.is_named or part.field is not year) and (
-            index := with_year(year, years, part, groups)
-        ):
+        if part.field is year and not part.is_named:
+            continue
+        if index := with_year(year, years, part, groups):
             if repeats(index.times.counts, groups).any():
                 index = with_day(index, parts) or index
             # A rating of 1 to 4 beside the months is no second index.
@@ -333,7 +353,7 @@ def _paired(
 
 
 def _with_year_numbers(index: TimeIndex, parts: Sequence[TimePart]) -> TimeIndex:
-    """Textbooks number the years 1, 2, 3 in a column beside the quarters."""
+    """Adds the column, if there is one, that numbers the years 1, 2, 3, as textbooks do."""
     unit, counts = index.times.unit, index.times.counts
     for part in parts:
         shifts = (part.places + 1 - counts // unit.per_year)[~np.isnan(part.places)]

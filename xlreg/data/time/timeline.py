@@ -52,27 +52,26 @@ RowFinder = Callable[[Indices, Floats], Indices]
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """`periods` and `groups` have an entry for each row of the table.
+    """When each row of the table was observed, and which series it belongs to."""
 
-    The earliest period is 1. It is NaN for a row that is no observation, and for one that has
-    no time and is not fitted. With no `fields`, the periods count the rows of each group. `dates`
-    has each row's serial number, where the time column holds dates.
-    """
-
+    # The time columns. With none, the periods count the rows of each group.
     fields: tuple[Field, ...]
     calendar: Calendar
+    # The earliest is 1. It is NaN for a row that is no observation, or has no time and no Y.
     periods: Floats
     groups: Indices
     group_field: Field | None
     group_names: tuple[str, ...]
     # The user named the time columns, or said to take the rows in their own order.
     is_chosen: bool
+    # Each row's serial number, where the time column holds dates.
     dates: Floats | None = None
 
     @property
     def name(self) -> str:
         """The heading for a column of labels."""
-        return " and ".join(f.name for f in self.fields if f.heading is not None) or "Period"
+        headed = [field.name for field in self.fields if field.heading is not None]
+        return " and ".join(headed) or "Period"
 
     @cached_property
     def order(self) -> Indices:
@@ -96,7 +95,7 @@ class Timeline:
 
     @property
     def season_length(self) -> int:
-        """0 if the time shows no seasons."""
+        """How many periods make a cycle, or 0 if the time shows no seasons."""
         return len(self.season_names)
 
     def seasons(self, periods: Floats) -> Indices:
@@ -104,7 +103,7 @@ class Timeline:
         return self.calendar.seasons(np.asarray(periods, np.float64))
 
     def labels(self, periods: Floats) -> list[str]:
-        """Empty for NaN."""
+        """Each period as it is shown. NaN has an empty label."""
         periods = np.asarray(periods, np.float64)
         known = ~np.isnan(periods)
         labels = np.full(len(periods), "", object)
@@ -152,7 +151,8 @@ class Timeline:
 
 
 def row_finder(groups: Indices, periods: Floats, order: Indices) -> RowFinder:
-    """`order` has the rows by group and then by period, which is how complex numbers sort."""
+    """A look-up of rows by group and period. `order` has the rows sorted by those two."""
+    # Complex numbers sort by their real parts, and then by their imaginary ones.
     keys = groups[order] + 1j * periods[order]
 
     def rows_at(groups: Indices, periods: Floats) -> Indices:
@@ -199,7 +199,7 @@ def given_periods(
     given: Mapping[Field, Field],
     after: float,
 ) -> Floats:
-    """`given` has the new values for some of the time's `fields`."""
+    """The period of each new case. `given` has the new values for some of the time's `fields`."""
     typed = [given.get(field) for field in fields]
     columns = [new for new in typed if new]
     filled = np.logical_or.reduce([new.filled() for new in columns])
@@ -220,8 +220,11 @@ def given_periods(
         periods = calendar.periods(days + times_of_day(columns[-1])[0])
     else:
         periods = calendar.periods(_joined(calendar.unit, columns))
-    is_refused = np.isnan(periods) | ((periods % 1 != 0) & bool(calendar.season_names))
-    for case in np.flatnonzero(filled & is_refused).tolist():
+    is_refused = np.isnan(periods)
+    if calendar.season_names:
+        is_refused |= periods % 1 != 0
+    if (filled & is_refused).any():
+        case = int((filled & is_refused).argmax())
         cells = (new.value(case) for new in columns)
         text = " ".join(as_text(cell) for cell in cells if cell is not None)
         raise XlregError(
@@ -233,7 +236,7 @@ def given_periods(
 
 
 def _whole_times(unit: Unit, known: Field, new: Field) -> Floats | None:
-    """None for values that need another column to complete them: a year alone, or a quarter."""
+    """One column's new values in the unit, or None if they need another, as a bare quarter does."""
     texts, numbers = texts_of(new), numbers_of(new)
     if unit == NUMBERS and (numbered := numbered_periods(texts)) is not None:
         numbers = np.where(np.isnan(numbered), numbers, numbered)
@@ -241,7 +244,8 @@ def _whole_times(unit: Unit, known: Field, new: Field) -> Floats | None:
     is_year = unit.word == "year" and has_numbers and np.nanmax(numbers) < _LAST_FORECAST_YEAR + 1
     if unit == NUMBERS or is_year:
         return numbers
-    times = read_labels(texts, [each for each in PERIOD_READERS if _is_within(each[0], unit)])
+    readers = [(given, read) for given, read in PERIOD_READERS if _is_within(given, unit)]
+    times = read_labels(texts, readers)
     if not times and any(is_date(text) for text in texts if text):
         times = Times(DAYS, true_days(read_column(new.like(known), [known]).values))
     elif not times and has_numbers:
@@ -264,7 +268,7 @@ def _places(unit: Unit, new: Field) -> Floats:
     """Each typed quarter's or month's place in its year, from 0."""
     numbers = numbers_of(new)
     places = np.where(np.isin(numbers, np.arange(unit.per_year) + 1), numbers - 1, np.nan)
-    readers = [each for each in PART_READERS if each[0].word == unit.word]
+    readers = [(part, read) for part, read in PART_READERS if part.word == unit.word]
     if named := read_labels(texts_of(new), readers, share=0):
         by_name = {name: place for place, name in enumerate(unit.parts)}
         for case in np.flatnonzero(~np.isnan(named.counts)).tolist():
@@ -285,7 +289,9 @@ def _next_in_season(calendar: Calendar, places: Floats, after: float) -> Floats:
 
 
 def _joined(unit: Unit, columns: Sequence[Field]) -> Floats:
-    labelled = read_labels(texts_of(columns[0]), [r for r in PERIOD_READERS if r[0].word == "year"])
+    """The times that a column of years tells together with the columns of their parts."""
+    readers = [(given, read) for given, read in PERIOD_READERS if given.word == "year"]
+    labelled = read_labels(texts_of(columns[0]), readers)
     years = labelled.counts if labelled else numbers_of(columns[0])
     # As in the data, a year may be typed only beside its first quarter.
     years = years[np.maximum.accumulate(np.where(np.isnan(years), 0, np.arange(len(years))))]

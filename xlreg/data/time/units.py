@@ -16,7 +16,7 @@ UNIX_DAY = 25569
 
 @dataclass(frozen=True)
 class Unit:
-    """A time is a count of these. With `parts`, it is the year times their number, plus the part.
+    """What a time counts. With `parts`, a count is the year times their number, plus the part.
 
     `first` is the part that opens the year, where that is a fiscal year. Where the data has
     no year, as with a column of quarters alone, the years are numbered from 1.
@@ -68,8 +68,9 @@ class Times:
 
 
 def true_days(serials: Floats) -> Floats:
-    """Without Excel's 29 February 1900, which never was. A time of day alone is NaN."""
-    return np.where(serials // 1 == 0, np.nan, serials + ((serials >= 1) & (serials < 60)))
+    """The dates without Excel's 29 February 1900, which never was. A time of day alone is NaN."""
+    days = np.where((serials >= 1) & (serials < 60), serials + 1, serials)
+    return np.where(serials // 1 == 0, np.nan, days)
 
 
 def in_one_century(counts: Floats, century: float, latest: float) -> Floats:
@@ -82,7 +83,8 @@ def in_one_century(counts: Floats, century: float, latest: float) -> Floats:
     if gaps.max(initial=0) <= century - (np.ptp(distinct) if len(gaps) else 0):
         return counts
     end = distinct[gaps.argmax()]
-    return np.asarray(counts + century * (counts <= end) - century * (end + century > latest))
+    joined = np.where(counts <= end, counts + century, counts)
+    return joined - century if end + century > latest else joined
 
 
 def datetimes(serials: Floats) -> NDArray[np.datetime64]:
@@ -102,13 +104,16 @@ def month_starts(counts: Floats) -> Floats:
 
 
 def weekdays(serials: Floats) -> Floats:
-    """0 for a Monday."""
+    """The day of the week of each date, with 0 for a Monday."""
     return np.asarray((np.floor(serials) - 2) % 7)
 
 
-def date_labels(serials: Floats, with_clock: bool) -> list[str]:
-    """Year first, which reads the same in every country."""
+def date_labels(serials: Floats, with_time: bool) -> list[str]:
+    """The dates as text with the year first, which reads the same in every country."""
     exact = datetimes(serials)
-    has_seconds = with_clock and (exact.astype(np.int64) % 60).any()
-    texts = np.datetime_as_string(exact, "s" if has_seconds else "m" if with_clock else "D")
+    if not with_time:
+        texts = np.datetime_as_string(exact, "D")
+    else:
+        has_seconds = (exact.astype(np.int64) % 60).any()
+        texts = np.datetime_as_string(exact, "s" if has_seconds else "m")
     return [text.replace("T", " ") for text in texts.tolist()]
