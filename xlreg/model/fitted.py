@@ -17,13 +17,13 @@ from xlreg.extended import Floats
 from xlreg.loading import load
 from xlreg.phrases import listed, quoted
 from xlreg.sheet import Block, Placed, Table
-from xlreg.stats.fit import Fit, least_squares, predictions, residuals, weighted
+from xlreg.stats.fit import Fit, least_squares, leverage, predictions, residuals, weighted
 
 INTERCEPT = "Intercept"
 
 
 class ModelKind(NamedTuple):
-    """All that differs between one kind of model and another, so that no tool need ask which."""
+    """What differs between least squares and logistic regression, so that no tool need ask."""
 
     fit: Callable[[Design], Fit]
     # Whether a prediction is a value of the response, as opposed to the log odds of one.
@@ -32,10 +32,10 @@ class ModelKind(NamedTuple):
     subject: Callable[[Design], str]
     # From some rows' inputs and predictions: the actual and predicted values to judge it by.
     outcomes: Callable[[Design, Inputs, Floats], tuple[Floats, Floats]]
-    # These two take a confidence level, and the table takes its first heading too.
+    # The float is a confidence level, and the str is the heading of the table's first column.
     summary: Callable[["FittedModel", float], Sequence[Block]]
     coefficient_table: Callable[["FittedModel", float, str], Table]
-    # This one takes alpha.
+    # The float is alpha.
     explanation: Callable[["FittedModel", float], list[str]]
     notes: Callable[["FittedModel"], Iterable[str]]
     holdout_result: Callable[["FittedModel"], Table | list[Placed]]
@@ -49,6 +49,8 @@ class ModelKind(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
+    """A design and its fit. Estimate 0 is the intercept, and estimate j is X column j - 1."""
+
     design: Design
     fit: Fit
 
@@ -58,7 +60,7 @@ class FittedModel:
 
     @cached_property
     def names(self) -> list[str]:
-        """One for each of the fit's estimates."""
+        """The name of each of the fit's estimates."""
         return [INTERCEPT, *(column.name for column in self.design.columns)]
 
     @property
@@ -68,7 +70,7 @@ class FittedModel:
 
     @cached_property
     def predicted(self) -> Floats:
-        """The log odds, if the model is logistic."""
+        """The fitted values, which are log odds if the model is logistic."""
         return predictions(self.fit, self.design.x)
 
     @cached_property
@@ -80,6 +82,10 @@ class FittedModel:
         """The residuals that the assumptions are about: with weights, the weighted ones."""
         return weighted(self.fit, self.residuals)
 
+    @cached_property
+    def leverage(self) -> Floats:
+        return leverage(self.fit, self.design.x)
+
     @property
     def is_simple(self) -> bool:
         """A straight line: an intercept and one X column."""
@@ -89,6 +95,12 @@ class FittedModel:
     def kept_slopes(self) -> list[int]:
         """Where the X columns that were not dropped stand among the estimates."""
         indices: list[int] = (np.flatnonzero(self.fit.kept[1:]) + 1).tolist()
+        return indices
+
+    @property
+    def dropped_slopes(self) -> list[int]:
+        """Where the X columns that were dropped as redundant stand among the estimates."""
+        indices: list[int] = (np.flatnonzero(~self.fit.kept[1:]) + 1).tolist()
         return indices
 
 
@@ -132,15 +144,14 @@ def check_x_varies(design: Design, fit: Fit) -> None:
 def _starts_redundant(design: Design) -> bool:
     """Whether a column is redundant before the rows run out, so that fewer rows may be enough."""
     first = list(range(len(design.y) - design.intercept))
-    return (
-        bool(first)
-        and not least_squares(design.x.columns(first), design.y, design.intercept).kept[1:].all()
-    )
+    if not first:
+        return False
+    return not least_squares(design.x.columns(first), design.y, design.intercept).kept[1:].all()
 
 
-def term_index(regression: FittedModel, term: float | str) -> int:
+def term_index(model: FittedModel, term: float | str) -> int:
     """The estimate meant by a name, a level's name, or a position (the intercept is 0)."""
-    names, design = regression.names, regression.design
+    names, design = model.names, model.design
     if isinstance(term, float) and term.is_integer() and 0 <= term < len(names):
         return int(term)
     text = term if isinstance(term, str) else f"{term:.15g}"
@@ -152,10 +163,12 @@ def term_index(regression: FittedModel, term: float | str) -> int:
     matches = [at for at, key in enumerate(keys) if key.partition(": ")[2] == folded(text)]
     if not matches and isinstance(term, str):
         try:
-            wanted = [label(each) for each in parse_formula(term, design.roles).terms]
+            wanted = [label(parsed) for parsed in parse_formula(term, design.roles).terms]
         except XlregError:
             wanted = []
-        matches = [at for at, c in enumerate(design.columns, 1) if [label(c.term)] == wanted]
+        matches = [
+            at for at, column in enumerate(design.columns, 1) if [label(column.term)] == wanted
+        ]
     if len(matches) == 1:
         return matches[0]
     if matches:

@@ -8,6 +8,7 @@ import numpy as np
 
 from xlreg.extended import Floats
 
+# The search tries every pair of columns, so it is kept to narrow models and a sample of the rows.
 _MOST_COLUMNS, _SAMPLE_ROWS = 40, 100
 # A formula may leave this share of what a straight line leaves, since people round their squares.
 _CLOSE = 1e-2
@@ -21,8 +22,9 @@ _TRANSFORMS: tuple[Callable[[Floats], Floats], ...] = (
 
 @dataclass(frozen=True, eq=False)
 class Made:
-    """A column's parts: one twice for a square, two for a product, and one for any other function.
+    """A column that was worked out from other columns, its `parts`.
 
+    A square has one part twice, a product has two, and any other function has one.
     `value` works a square or a product out from the values of its two parts, to within `slack`.
     """
 
@@ -32,31 +34,33 @@ class Made:
 
 
 def handmade_columns(x: Floats, columns: Sequence[int]) -> dict[int, Made]:
-    """Among those columns of x, which must vary and not be redundant. No part is itself made."""
+    """Finds which of those columns of x, none constant or redundant, are made from the others."""
     if not 1 < len(columns) <= _MOST_COLUMNS:
         return {}
     spaced = np.linspace(0, len(x) - 1, min(len(x), _SAMPLE_ROWS)).astype(np.intp)
     extremes = [pick(x[:, at]) for at in columns for pick in (np.argmin, np.argmax)]
     sample = x[np.ix_(np.union1d(spaced, extremes), np.array(columns))]
     found: dict[int, Made] = {}
-    for target, *parts in (*_products(sample), *_functions(sample)):
-        target, parts = columns[target], [columns[each] for each in parts]
-        is_part = any(target in each.parts for each in found.values())
+    for candidate in (*_products(sample), *_functions(sample)):
+        target, *parts = (columns[at] for at in candidate)
+        # A column cannot be both made and a part of another.
+        is_part = any(target in made.parts for made in found.values())
         if is_part or not found.keys().isdisjoint([target, *parts]):
             continue
-        if made := _product(x, target, *parts) if len(parts) == 2 else Made(tuple(parts)):
+        made = _product(x, target, *parts) if len(parts) == 2 else Made(tuple(parts))
+        if made:
             found[target] = made
     return found
 
 
-def _standard(x: Floats) -> Floats:
+def _z_scores(x: Floats) -> Floats:
     x = x / np.abs(x).max(axis=0)
     return np.asarray((x - x.mean(axis=0)) / x.std(axis=0))
 
 
 def _products(sample: Floats) -> list[tuple[int, ...]]:
     """Each likely column with its two parts, the closest first."""
-    z = _standard(sample)
+    z = _z_scores(sample)
     first, second = np.array(list(combinations_with_replacement(range(z.shape[1]), 2))).T
     products = z[:, first] * z[:, second]
     products -= products.mean(axis=0)
@@ -81,23 +85,25 @@ def _products(sample: Floats) -> list[tuple[int, ...]]:
 
 
 def _functions(sample: Floats) -> list[tuple[int, ...]]:
-    z = _standard(sample)
-    shares = np.fmax.reduce([(z.T @ _standard(f(sample)) / len(z)) ** 2 for f in _TRANSFORMS])
+    """Each column that is a log, root, reciprocal or cube of another, with that other."""
+    z = _z_scores(sample)
+    shares = np.fmax.reduce([(z.T @ _z_scores(f(sample)) / len(z)) ** 2 for f in _TRANSFORMS])
     np.fill_diagonal(shares, 0)
     close = 1 - shares < _CLOSE**2 * (1 - (z.T @ z / len(z)) ** 2)
     return list(map(tuple, np.argwhere(close).tolist()))[::-1] if len(z) > 4 else []
 
 
 def _product(x: Floats, target: int, first: int, second: int) -> Made | None:
-    """None unless every row bears it out."""
+    """The target as the product of two columns, or None unless every row bears that out."""
     means, spreads = x[:, [first, second]].mean(axis=0), np.ptp(x[:, [first, second]], axis=0)
 
     def basis(pairs: Floats) -> Floats:
         a, b = ((pairs - means) / spreads).T
-        return np.column_stack([np.ones(len(a)), a, *[b] * (first != second), a * b])
+        linear = [a] if first == second else [a, b]
+        return np.column_stack([np.ones(len(a)), *linear, a * b])
 
     rows, values = basis(x[:, [first, second]]), x[:, target]
-    weights, line = (np.linalg.lstsq(each, values)[0] for each in (rows, rows[:, :-1]))
+    weights, line = np.linalg.lstsq(rows, values)[0], np.linalg.lstsq(rows[:, :-1], values)[0]
     slack = _CLOSE * float(np.abs(values - rows[:, :-1] @ line).max())
     if len(x) < len(weights) + 2 or not np.abs(values - rows @ weights).max() < slack:
         return None

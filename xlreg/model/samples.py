@@ -15,6 +15,7 @@ from xlreg.stats.fit import least_squares, predictions
 from xlreg.stats.prediction import ErrorMeasures, error_measures
 
 PARTS = ("Training", "Holdout")
+# A model of time is tested on this share of its periods, the latest.
 _LATER_SHARE = 0.2
 
 
@@ -75,7 +76,7 @@ def is_forecast_in_time(model: FittedModel) -> bool:
 
 
 def later_errors(model: FittedModel) -> tuple[ErrorMeasures, ErrorMeasures]:
-    """In the last fifth of the periods, from a fit to the rest: for the response and for Y."""
+    """The errors in the latest periods of a fit to the rest: in the response's units, and Y's."""
     design, fit, periods = model.design, model.fit, model.design.time.periods
     distinct = np.unique(periods)
     is_late = periods >= distinct[-max(round(len(distinct) * _LATER_SHARE), 1)]

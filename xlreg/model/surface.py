@@ -43,10 +43,17 @@ class Factor:
     values: Floats
     levels: Mapping[float, str]
 
+    @property
+    def base(self) -> str:
+        return next(iter(self.levels.values()))
+
 
 @dataclass(frozen=True, eq=False)
 class ColumnFormula:
-    """`keys` has a variable once for each power of it. `value` is None for an unknown function."""
+    """How a model column follows from its variables.
+
+    `keys` has a variable once for each power of it. `value` is None for an unknown function.
+    """
 
     keys: tuple[Key, ...]
     value: Callable[[Point], float] | None
@@ -55,14 +62,14 @@ class ColumnFormula:
 
 @dataclass(frozen=True, eq=False)
 class TermGroup:
-    """`formulas` are those of the columns, by their places among the estimates."""
+    """Columns that share variables, each with its formula under its place among the estimates."""
 
     design: Design
     formulas: Mapping[int, ColumnFormula]
 
     @cached_property
     def factors(self) -> list[Factor]:
-        keys = dict.fromkeys(key for each in self.formulas.values() for key in each.keys)
+        keys = dict.fromkeys(key for formula in self.formulas.values() for key in formula.keys)
         return [_factor(self.design, key) for key in keys]
 
     @property
@@ -87,20 +94,17 @@ class TermGroup:
 
 
 def term_groups(model: FittedModel) -> list[TermGroup]:
-    """In the order of their first columns. One with no column that was kept is left out."""
+    """Gathers the columns that share variables. A group with no column kept is left out."""
     found: list[tuple[set[object], dict[int, ColumnFormula]]] = []
     for at, formula in _formulas(model):
         reads, members = {read for key in formula.keys for read in _reads(key)}, {at: formula}
-        for term_group in [term_group for term_group in found if term_group[0] & reads]:
-            found.remove(term_group)
-            reads, members = reads | term_group[0], term_group[1] | members
+        for other_reads, other_members in list(found):
+            if other_reads & reads:
+                found.remove((other_reads, other_members))
+                reads, members = reads | other_reads, other_members | members
         found.append((reads, members))
     ordered = sorted((members for _, members in found), key=min)
-    return [
-        TermGroup(model.design, _single(model.design, members) or dict(sorted(members.items())))
-        for members in ordered
-        if model.fit.kept[list(members)].any()
-    ]
+    return [_group(model.design, group) for group in ordered if model.fit.kept[list(group)].any()]
 
 
 def _reads(key: Key, lag: int = 0) -> set[object]:
@@ -112,42 +116,39 @@ def _reads(key: Key, lag: int = 0) -> set[object]:
             return {(key, lag)}
     if parts := operands(key):
         return {read for part, earlier in parts for read in _reads(part, lag + earlier)}
-    return {(source.origin, lag * bool(source.field)) for source in inputs_of(key)}
+    return {(source.origin, lag if source.field else 0) for source in inputs_of(key)}
 
 
-def _single(
-    design: Design, members: Mapping[int, ColumnFormula]
-) -> dict[int, ColumnFormula] | None:
-    """A product or a ratio that stands alone is a variable in its own right."""
+def _group(design: Design, members: Mapping[int, ColumnFormula]) -> TermGroup:
     (at, formula), *others = members.items()
     column = design.columns[at - 1]
     if others or column.levels or len(set(formula.keys)) == 1:
-        return None
-    return {at: ColumnFormula((column.term,), lambda point: point[column.term])}
+        return TermGroup(design, dict(sorted(members.items())))
+    # A product or a ratio that stands alone is a variable in its own right.
+    return TermGroup(design, {at: ColumnFormula((column.term,), lambda point: point[column.term])})
 
 
 def made_by_hand(model: FittedModel) -> dict[int, Made]:
     """The columns that someone worked out from others, by their places in the design."""
     columns = model.design.columns
-    own = {_shifted(each.term)[0] for each in columns}
-    # A square or a product of other terms needs no looking for.
-    plain = [
-        at - 1
-        for at in model.kept_slopes
-        if not columns[at - 1].levels
-        and (
-            len(keys := _written(columns[at - 1].numeric, ()).keys) == 1 or not own.issuperset(keys)
-        )
-        and np.ptp(model.design.x.high[:, at - 1])
-    ]
+    terms = {_shifted(column.term)[0] for column in columns}
+    plain = []
+    for at in model.kept_slopes:
+        column = columns[at - 1]
+        keys = _written(column.numeric, ()).keys
+        # A square or a product of other terms needs no looking for.
+        is_declared = len(keys) != 1 and terms.issuperset(keys)
+        if not (column.levels or is_declared) and np.ptp(model.design.x.high[:, at - 1]):
+            plain.append(at - 1)
     with np.errstate(all="ignore"):
         return handmade_columns(model.design.x.high, plain)
 
 
 def _formulas(model: FittedModel) -> Iterator[tuple[int, ColumnFormula]]:
     design, made = model.design, made_by_hand(model)
-    for at, each in enumerate(design.columns):
-        yield at + 1, _made(design, made[at]) if at in made else _written(each.numeric, each.levels)
+    for at, column in enumerate(design.columns):
+        formula = _made(design, made[at]) if at in made else _written(column.numeric, column.levels)
+        yield at + 1, formula
 
 
 def _shifted(term: Term) -> tuple[Term, float]:
@@ -168,8 +169,8 @@ def _written(numeric: Sequence[Term], levels: Sequence[tuple[Input, int]]) -> Co
             parts.append(_shifted(part))
 
     def value(point: Point) -> float:
-        at_levels = all(point[source] == code for source, code in levels)
-        return math.prod(point[key] + shift for key, shift in parts) * at_levels
+        dummy = float(all(point[source] == code for source, code in levels))
+        return math.prod(point[key] + shift for key, shift in parts) * dummy
 
     return ColumnFormula((*(key for key, _ in parts), *(source for source, _ in levels)), value)
 

@@ -8,11 +8,12 @@ import numpy as np
 from xlreg.extended import Floats
 from xlreg.stats.fit import Fit, moments
 
+# The textbooks' two rules of thumb.
 NOTABLE_VIF, HIGH_VIF = 5.0, 10.0
 
 
 def variance_inflation(fit: Fit) -> Floats:
-    """One for each X column. Without an intercept it is uncentred, as in R's car."""
+    """The VIF of each X column. Without an intercept it is uncentred, as in R's car."""
     factors: Floats = np.maximum((fit.unit_errors[1:] * _lengths(fit)) ** 2, 1.0)
     return factors if fit.df_regression > 1 else np.where(fit.kept[1:], 1.0, np.nan)
 
@@ -48,7 +49,7 @@ def standardized_coefficients(fit: Fit) -> Floats:
 
 
 def _lengths(fit: Fit) -> Floats:
-    """Of each X column: about its mean, or about 0 in a model without an intercept."""
+    """The length of each X column: about its mean, or about 0 in a model with no intercept."""
     spread, count = moments(fit), fit.observations
     weight = 1.0 if fit.weights is None else math.sqrt(fit.weights.mean())
     centred = np.nan_to_num(spread.deviations[:-1]) * math.sqrt(count - 1)

@@ -22,7 +22,7 @@ class MeanErrors:
 
 @dataclass(frozen=True)
 class Shrinkage:
-    """What leaves a row out is NaN if any row has a leverage of 1."""
+    """The leave-one-out figures of a fit, which are NaN if any row has a leverage of 1."""
 
     predicted_r_square: float
     press: float
@@ -38,7 +38,7 @@ def predicted_r_square(fit: Fit, residuals: Floats, leverage: Floats) -> float:
 def shrinkage(
     fit: Fit, y: Floats, residuals: Floats, leverage: Floats, log_unit: float | None
 ) -> Shrinkage:
-    """Where Y is a logarithm, `log_unit` is one unit of it as a natural logarithm."""
+    """Predicts each row from the others. A logged Y has `log_unit`, the natural log of its base."""
     press = _scaled_press(fit, residuals, leverage)
     return Shrinkage(
         predicted_r_square=predicted_r_square(fit, residuals, leverage),
@@ -73,8 +73,9 @@ class Criteria:
 
 
 def criteria(fit: Fit, x: Extended, y: Floats, full_error: float = math.nan) -> Criteria:
-    """`full_error` is the Standard Error of the model with every candidate, which Cp needs.
+    """The figures by which a model is compared with others.
 
+    `full_error` is the Standard Error of the model with every candidate, which Cp needs.
     AIC and BIC are those of R's AIC() and BIC(), which count the error variance as a parameter.
     """
     count, coefficients = fit.observations, fit.observations - fit.df_residual
@@ -101,8 +102,8 @@ def holds(large: Fit, large_x: Extended, small: Fit, small_x: Extended) -> bool:
     if small.df_residual <= large.df_residual:
         return False
     parts = (large_x, small_x)
-    lows = [np.zeros_like(each.high) if each.low is None else each.low for each in parts]
-    both = Extended(np.hstack([each.high for each in parts]), np.hstack(lows))
+    lows = [np.zeros_like(part.high) if part.low is None else part.low for part in parts]
+    both = Extended(np.hstack([part.high for part in parts]), np.hstack(lows))
     any_y = np.cos(np.arange(large.observations, dtype=np.float64) ** 1.5)
     return least_squares(both, any_y, large.intercept).df_residual == large.df_residual
 

@@ -12,6 +12,8 @@ from xlreg.extended import Floats
 from xlreg.stats import special
 
 Tail = Literal["two", "less", "greater"]
+# With one df on each side, scipy's upper tail loses digits below this F, as it nears 1.
+_SMALL_F = 1e-3
 
 
 def f_p_value(f: float, df_top: float, df_bottom: float) -> float:
@@ -25,8 +27,7 @@ def f_p_value(f: float, df_top: float, df_bottom: float) -> float:
         share = df_bottom / (df_bottom + top)
         return special.incomplete_beta(df_bottom / 2, df_top / 2, share, False)
     share = top / (df_bottom + top)
-    # With one df on each side, scipy's upper tail loses digits as it nears 1.
-    if f < 1e-3:
+    if f < _SMALL_F:
         return 1 - special.incomplete_beta(df_top / 2, df_bottom / 2, share, False)
     return special.incomplete_beta(df_top / 2, df_bottom / 2, share, True)
 
@@ -45,7 +46,7 @@ def f_critical(alpha: float, df_top: float, df_bottom: float) -> float:
 
 
 def t_p_value(t: Floats, df: float, tail: Tail = "two") -> Floats:
-    areas = [f_p_value(each * each, 1, df) for each in t.ravel().tolist()]
+    areas = [f_p_value(value * value, 1, df) for value in t.ravel().tolist()]
     both: Floats = np.array(areas).reshape(t.shape)
     if tail == "two":
         return both
@@ -53,7 +54,7 @@ def t_p_value(t: Floats, df: float, tail: Tail = "two") -> Floats:
 
 
 def t_critical(alpha: float, df: float, tail: Tail = "two") -> float:
-    """Positive, except for the lower tail alone."""
+    """The critical t, which is negative for a test of the lower tail."""
     both = alpha if tail == "two" else 2 * min(alpha, 1 - alpha)
     if df == math.inf:
         size = -float(normal_quantiles(np.array([both / 2]))[0])
@@ -69,7 +70,7 @@ def chi_square_p_value(statistic: float, df: float) -> float:
 
 
 def chi_square_critical(alpha: float, df: float) -> float:
-    """By halving a range that holds it (Laurent and Massart, 2000, give the upper end)."""
+    """The critical value, by bisection from the upper bound of Laurent and Massart (2000)."""
     low, high = 0.0, df + 2 * math.sqrt(-df * math.log(alpha)) - 2 * math.log(alpha)
     while low < (middle := (low + high) / 2) < high:
         low, high = (middle, high) if chi_square_p_value(middle, df) > alpha else (low, middle)

@@ -12,7 +12,7 @@ from xlreg.extended import Extended, Floats
 from xlreg.stats.solver import CONTEXT, ExactSolution, FastSolution, solve_exact, solve_fast
 
 # A robust error below this share of the classical one is only what rounding left of 0.
-_NOTHING = 1e-7
+_NEGLIGIBLE = 1e-7
 
 # Up to this size the exact solver takes a few milliseconds at most, so it is always used.
 _SMALL_CELLS, _SMALL_COLUMNS = 4_000, 24
@@ -21,8 +21,9 @@ _BLOCK_CELLS, _FEWEST_ROWS = 2**16, 4_096
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """It is F F', where F = spread * factor @ mixing / units, so extreme units cannot overflow.
+    """The covariance matrix of the estimates, kept in factors so that no units can overflow it.
 
+    It is F F', where F = spread * factor @ mixing / units.
     `factor` has a row for each estimate, which is NaN if it was not made, and a column for each of
     X's orthonormal columns. Classical errors have no `mixing`. `df` is that of t and F, and is
     infinite where the tests are z and chi-square.
@@ -44,7 +45,7 @@ class Covariance:
         mixed = rows if self.mixing is None else rows @ self.mixing
         lengths = _lengths(mixed)
         if self.mixing is not None and self.df < math.inf:
-            lengths[lengths < _NOTHING * _lengths(rows)] = 0
+            lengths[lengths < _NEGLIGIBLE * _lengths(rows)] = 0
         return self.spread * lengths
 
     def combination_error(self, multiples: Floats) -> float:
@@ -65,7 +66,7 @@ class Covariance:
         scores = np.linalg.solve(triangle.T, estimates[tested] / self.spread * self.units[tested])
         if self.mixing is not None:
             axes, sizes, _ = np.linalg.svd(directions.T @ self.mixing, full_matrices=False)
-            if sizes.min() < _NOTHING:
+            if sizes.min() < _NEGLIGIBLE:
                 return math.nan
             scores = scores @ axes / sizes
         return float(scores @ scores) / len(tested)
@@ -78,8 +79,9 @@ def _lengths(rows: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Arrays have the intercept first, even in a model without one, and then each X column.
+    """A fitted equation: its estimates, their covariance and its sums of squares.
 
+    Arrays have the intercept first, even in a model without one, and then each X column.
     A column that was dropped as redundant is NaN. `explained` and `unexplained` are SSR and SSE
     in units of `y_scale` squared, so that their ratios never overflow. With `weights`, which are
     the rows', every sum of squares is weighted.
@@ -115,7 +117,7 @@ class Fit:
 
     @property
     def standard_error(self) -> float:
-        """NaN when no degree of freedom is left to estimate it."""
+        """The standard error of estimate, or NaN when no degree of freedom is left for it."""
         return math.sqrt(ratio(self.unexplained, self.df_residual)) * self.y_scale
 
     @property
@@ -125,7 +127,7 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """Of each X column and then Y. A column that does not vary has NaN correlations."""
+    """The moments of each X column and then Y. A column that does not vary has NaN correlations."""
 
     means: Floats
     deviations: Floats
@@ -133,7 +135,7 @@ class Moments:
 
 
 def ratio(top: float, bottom: float) -> float:
-    """NaN, the statistic that does not exist, where the divisor is zero."""
+    """Divides, and gives NaN, the statistic that does not exist, where the divisor is zero."""
     return top / bottom if bottom else math.nan
 
 
@@ -146,8 +148,8 @@ def least_squares(
 ) -> Fit:
     """Fits y to the columns of x, which must be finite. Later columns are dropped first.
 
-    `weights` are above 0, and each multiplies its row's squared residual. `in_haste`, even a
-    small fit settles for 11 digits.
+    `weights` are above 0, and each multiplies its row's squared residual. With `in_haste`, even
+    a small fit settles for 11 digits.
     """
     roots = None if weights is None else np.sqrt(weights)
     small = x.high.size <= _SMALL_CELLS and x.high.shape[1] <= _SMALL_COLUMNS

@@ -23,7 +23,7 @@ USUAL_ALPHA = 0.05
 
 @dataclass(frozen=True)
 class Anova:
-    """Degrees of freedom and sums of squares are for regression, residual and total."""
+    """The ANOVA table. Its tuples are in the order regression, residual, total."""
 
     df: tuple[int, int, int]
     sums_of_squares: tuple[float, float, float]
@@ -43,7 +43,7 @@ class Coefficients:
 
 
 def r_square(fit: Fit) -> float:
-    """Without an intercept it is uncentred, as in Excel and R."""
+    """R Square, which without an intercept is uncentred, as in Excel and R."""
     return ratio(fit.explained, fit.explained + fit.unexplained)
 
 
@@ -96,7 +96,7 @@ def anova(fit: Fit) -> Anova:
 
 
 def coefficients(fit: Fit, confidence: float) -> Coefficients:
-    """One row per model column. A column dropped as redundant keeps its row, as NaN."""
+    """The table of coefficients. A column dropped as redundant keeps its row, as NaN."""
     std_error, df = fit.covariance.errors, fit.covariance.df
     t_stat = fit.estimates / np.where(std_error > 0, std_error, np.nan)
     margin = t_critical(1 - confidence, df) * std_error
@@ -120,7 +120,7 @@ def percentiles(count: int) -> Floats:
 
 
 def alpha_of(confidence: float) -> float:
-    """Rounded, since 1 - 0.95 is not quite 0.05."""
+    """The significance level, which is rounded because 1 - 0.95 is not quite 0.05."""
     return round(1 - confidence, 12)
 
 
@@ -134,7 +134,7 @@ class HypothesisTest:
 
     @property
     def rejects(self) -> bool | None:
-        """None where the test does not exist."""
+        """Whether the null hypothesis is rejected, or None where the test does not exist."""
         return None if math.isnan(self.p_value) else self.p_value < self.alpha
 
 

@@ -10,10 +10,11 @@ from xlreg.extended import Floats
 from xlreg.stats.distributions import t_critical
 from xlreg.stats.fit import Fit, ratio
 
+# The textbooks' usual cut-offs. That for leverage is a multiple of the mean leverage.
 LARGE_RESIDUAL = 2.0
 LEVERAGE_MULTIPLE = 3
 LARGE_COOKS_D = 1.0
-_HIGHEST_LEVERAGE_CUT = 0.99
+HIGHEST_LEVERAGE_CUT = 0.99
 _ROUNDING = 1e-12
 
 
@@ -27,7 +28,7 @@ class Influence:
 
 @dataclass(frozen=True, eq=False)
 class Unusual:
-    """`outlier_cut` bounds the size of a deleted residual. An outlier is not also `large`."""
+    """Which rows stand out, and by what cut-offs. An outlier does not also count as `large`."""
 
     outlier: NDArray[np.bool_]
     large: NDArray[np.bool_]
@@ -57,11 +58,11 @@ def influence(fit: Fit, residuals: Floats, leverage: Floats) -> Influence:
     )
 
 
-def flags(fit: Fit, rows: Influence, alpha: float) -> Unusual:
-    """By Bonferroni's bound, sound data shows any outlier with a chance of at most `alpha`."""
+def find_unusual(fit: Fit, rows: Influence, alpha: float) -> Unusual:
+    """Marks the rows that stand out. Outliers are by Bonferroni's test of deleted residuals."""
     count, df = fit.observations, fit.df_residual
     outlier_cut = t_critical(alpha / count, max(df - 1, 0))
-    leverage_cut = min(LEVERAGE_MULTIPLE * (count - df) / count, _HIGHEST_LEVERAGE_CUT)
+    leverage_cut = min(LEVERAGE_MULTIPLE * (count - df) / count, HIGHEST_LEVERAGE_CUT)
     # The same cut for the studentized residual, which exists even where the deleted one does not.
     size = np.abs(rows.studentized)
     outlier = size > outlier_cut * math.sqrt(ratio(df, df - 1 + outlier_cut**2))

@@ -26,8 +26,9 @@ def forecasts(fit: Fit, x: Extended, confidence: float) -> Forecasts:
 def with_limits(
     fit: Fit, centre: Floats, errors: Floats, shocks: Floats | float, confidence: float
 ) -> Forecasts:
-    """`errors` are those of the means. One case scatters by `shocks` times the Standard Error.
+    """Puts confidence and prediction limits around forecasts whose standard errors are `errors`.
 
+    One case scatters about its mean by `shocks` times the Standard Error.
     With weights, the limits for one case are for a case of average weight.
     """
     scatter = fit.standard_error / (1 if fit.weights is None else np.sqrt(fit.weights.mean()))
@@ -52,7 +53,7 @@ def breaks_redundancy(fit: Fit, x: Extended) -> np.ndarray:
 
 @dataclass(frozen=True)
 class ErrorMeasures:
-    """Means over `count` errors. `mape` is a share, and is NaN if an actual value is 0."""
+    """The usual summaries of `count` forecast errors."""
 
     count: int
     bias: float
@@ -66,9 +67,10 @@ class ErrorMeasures:
 
 
 def error_measures(actual: Floats, forecast: Floats) -> ErrorMeasures:
-    """An error is actual less forecast. A case that lacks either is left out."""
+    """Summarizes the errors, actual less forecast. A case that lacks either is left out."""
     errors = actual - forecast
-    if not (known := ~np.isnan(errors)).all():
+    known = ~np.isnan(errors)
+    if not known.all():
         errors, actual = errors[known], actual[known]
     if not len(errors):
         return ErrorMeasures(0, math.nan, math.nan, math.nan, math.nan)
@@ -87,5 +89,5 @@ def error_measures(actual: Floats, forecast: Floats) -> ErrorMeasures:
 
 
 def mape(errors: Floats, actual: Floats) -> float:
-    """As a share. It is NaN if an actual value is 0, or an error is not known."""
+    """The mean absolute percentage error, as a share. NaN if an actual value is 0."""
     return float(np.abs(errors / actual).mean()) if actual.all() else math.nan

@@ -46,31 +46,31 @@ def unit_length(values: Floats, centred: bool) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
-    """They are [1, matrix] @ factor."""
+class OrthonormalColumns:
+    """Q of X = QR, held as [1, matrix] @ factor so that it need not be formed."""
 
     matrix: Floats
     factor: Floats
 
     def formed(self) -> Floats:
-        """Stored column by column."""
+        """Q itself, stored column by column."""
         return (self.factor[1:].T @ self.matrix.T + self.factor[:1].T).T
 
-    def in_single_precision(self) -> "Columns":
-        return Columns(self.matrix.astype(np.float32), self.factor)
+    def in_single_precision(self) -> "OrthonormalColumns":
+        return OrthonormalColumns(self.matrix.astype(np.float32), self.factor)
 
-    def times(self, place: Floats) -> Floats:
-        multiples = (self.factor @ place).astype(self.matrix.dtype)
+    def times(self, vector: Floats) -> Floats:
+        multiples = (self.factor @ vector).astype(self.matrix.dtype)
         values = self.matrix @ multiples[1:]
         values += multiples[0]
         return values
 
     def along(self, values: Floats) -> Floats:
-        """Their transpose times the values."""
+        """Q' times the values."""
         return np.append(values.sum(), values @ self.matrix) @ self.factor
 
     def cross_products(self, roots: Floats) -> Floats:
-        """With each row multiplied by its root."""
+        """Q'WQ, where `roots` are the square roots of the weights W."""
         total, scaled = np.zeros((len(self.factor),) * 2), np.empty_like(self.matrix[:_BLOCK_ROWS])
         for start in range(0, len(roots), _BLOCK_ROWS):
             rows = slice(start, start + _BLOCK_ROWS)
@@ -82,8 +82,8 @@ class Columns:
         return self.factor.T @ total @ self.factor
 
 
-def orthonormal_columns(fit: Fit, x: Extended) -> Columns:
-    """Where a long X is itself good to 11 digits, it stands in for them, and is not copied."""
+def orthonormal_columns(fit: Fit, x: Extended) -> OrthonormalColumns:
+    """Finds Q. A long X that gives it to 11 digits stands in for it, and is not copied."""
     factor = np.nan_to_num(fit.covariance.factor) / fit.covariance.units[:, None]
     solution = fit.solution
     own = solution.products.diagonal()[:-1].astype(float)
@@ -91,6 +91,8 @@ def orthonormal_columns(fit: Fit, x: Extended) -> Columns:
     in_range = lengths.max() < 1e50 and lengths[fit.kept].min() > 1e-50
     may_stand_in = len(x.high) > _BLOCK_ROWS and fit.weights is None and in_range
     if may_stand_in and (lengths @ np.abs(factor)).max() < _MOST_CANCELLING:
-        return Columns(x.high, factor)
+        return OrthonormalColumns(x.high, factor)
     size = factor.shape[1]
-    return Columns(np.concatenate(list(rows_in_blocks(fit, x))), np.eye(size + 1, size, -1))
+    return OrthonormalColumns(
+        np.concatenate(list(rows_in_blocks(fit, x))), np.eye(size + 1, size, -1)
+    )

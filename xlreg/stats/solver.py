@@ -47,7 +47,7 @@ _WANTED, _ACCEPTED = 1e-12, 8e-12
 
 @dataclass(frozen=True, eq=False)
 class Elimination:
-    """The columns are the constant, each X, and Y last.
+    """The result of eliminating the columns in order: the constant, each X, and Y last.
 
     `data @ weights[:, j]` is the residual of column j on the columns kept before it, and
     `squares[j]` is that residual's sum of squares. `explained` is the part of Y's sum of squares
@@ -63,7 +63,10 @@ class Elimination:
 def eliminate(
     products: AnyPrecision, intercept: bool, is_redundant: Callable[[int, AnyPrecision, Any], bool]
 ) -> Elimination:
-    """`is_redundant` gets a column's index, its weights, and its residual sum of squares."""
+    """Regresses each column on those kept before it, from their cross-products.
+
+    `is_redundant` gets a column's index, its weights, and its residual sum of squares.
+    """
     size = len(products)
     weights = np.eye(size, dtype=products.dtype)
     squares = products.diagonal().copy()
@@ -103,7 +106,7 @@ def redundancy(weights: AnyPrecision, square: Any, norms: NDArray[np.float64]) -
 
 @dataclass(frozen=True, eq=False)
 class ExactSolution:
-    """`products` and `result` describe the columns divided by `scale`."""
+    """A solution in decimals. `products` and `result` describe the columns divided by `scale`."""
 
     products: AnyPrecision
     scale: Floats
@@ -157,7 +160,7 @@ class ExactSolution:
 def solve_exact(
     x: Extended, y: Floats, intercept: bool, roots: Floats | None = None
 ) -> ExactSolution:
-    """`roots` are those of the rows' weights."""
+    """Solves to every digit. `roots` are the square roots of the rows' weights."""
     root_scale = 1.0 if roots is None else float(_power_above(roots.max()))
     size = x.high.shape[1] + 2
     scale = _scales(x, y, np.zeros(size))
@@ -248,7 +251,10 @@ def _cut(rest: Floats, low: Floats | None, cuts: Floats) -> None:
 
 @dataclass(frozen=True, eq=False)
 class FastSolution:
-    """`products` and `shifted` describe the columns less `shift`, and `result` them as given."""
+    """A solution in doubles.
+
+    `products` and `shifted` describe the columns less `shift`, and `result` them as given.
+    """
 
     products: Floats
     shift: Floats
@@ -266,7 +272,7 @@ class FastSolution:
         return np.asarray(self.shifted[:-1, kept] / np.sqrt(self.result.squares[kept]))
 
     def orthonormal_rows(self, x: Extended) -> Floats:
-        """Stored column by column, in which order numpy sums a row fastest."""
+        """Those rows of Q, stored column by column, in which order numpy sums a row fastest."""
         basis = self.basis
         columns: Floats = basis[1:].T @ (x.high - self.shift[1:-1]).T
         columns += basis[:1].T
@@ -277,15 +283,17 @@ class FastSolution:
         weights, combined, start = self.shifted[:, columns], np.empty((len(y), len(columns))), 0
         middle, outer = np.ascontiguousarray(weights[1:-1]), weights[[0, -1]]
         for block, ends in _shifted_blocks(x.high, y, self.shift):
-            part = np.matmul(block, middle, out=combined[start : (start := start + len(block))])
+            part = np.matmul(block, middle, out=combined[start : start + len(block)])
             part += ends @ outer
+            start += len(block)
         return combined
 
     def coordinates(self, x: Floats, columns: Floats) -> Floats:
         """Q' times the columns, without forming Q."""
         sums, start = np.zeros((x.shape[1] + 1, columns.shape[1])), 0
         for block, ends in _shifted_blocks(x, x[:, 0], self.shift):
-            part = columns[start : (start := start + len(block))]
+            part = columns[start : start + len(block)]
+            start += len(block)
             sums[0] += ends[:, 0] @ part
             sums[1:] += block.T @ part
         return self.basis.T @ sums
@@ -302,7 +310,7 @@ class FastSolution:
 def solve_fast(
     x: Floats, y: Floats, intercept: bool, roots: Floats | None = None
 ) -> FastSolution | None:
-    """None when the data needs the exact solver. `roots` are those of the rows' weights."""
+    """Solves in doubles, or gives None when the data needs the exact solver."""
     with np.errstate(all="ignore"):
         shift = np.zeros(x.shape[1] + 2)
         if intercept:
@@ -367,11 +375,8 @@ def _shifted_blocks(
 
 def _cross_products(x: Floats, y: Floats, shift: Floats, roots: Floats | None) -> Floats:
     size = len(shift)
-    middle, sides, corners = (
-        np.zeros((size - 2, size - 2)),
-        np.zeros((2, size - 2)),
-        np.zeros((2, 2)),
-    )
+    middle = np.zeros((size - 2, size - 2))
+    sides, corners = np.zeros((2, size - 2)), np.zeros((2, 2))
     for block, ends in _shifted_blocks(x, y, shift, roots):
         middle += block.T @ block
         sides += ends.T @ block

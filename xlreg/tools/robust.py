@@ -31,53 +31,50 @@ FEW_CLUSTERS = 30
 def with_robust_errors(fit: Fit, x: Extended, y: Floats, hc3: bool = False) -> Fit:
     """White's HC1, or MacKinnon and White's HC3, which is NaN if a row has a leverage of 1."""
     factors = 1 / room(leverage(fit, x)) if hc3 else math.sqrt(fit.observations / fit.df_residual)
-    middle = orthonormal_columns(fit, x).cross_products(factors * _misses(fit, x, y))
+    middle = orthonormal_columns(fit, x).cross_products(factors * _score_factors(fit, x, y))
     return _with_middle(fit, middle, fit.df_residual)
 
 
 def with_clustered_errors(fit: Fit, x: Extended, y: Floats, clusters: NDArray[np.intp]) -> Fit:
-    """`clusters` number each row's group from 0 up, with none unused."""
+    """Cluster-robust errors. `clusters` number each row's group from 0 up, with none unused."""
     totals = np.array(list(_totals(fit, x, y, clusters)))
     count = totals.shape[1]
     factor = count / (count - 1) * (fit.observations - 1) / fit.df_residual
     return _with_middle(fit, factor * (totals @ totals.T), count - 1)
 
 
-def _usual_lags(periods: int) -> int:
-    """Newey and West's rule of 1994 for Bartlett's weights."""
-    return math.floor(4 * math.pow(periods / 100, 2 / 9))
-
-
 def with_newey_west_errors(
     fit: Fit, x: Extended, y: Floats, order: NDArray[np.intp], steps: Floats, lags: int
 ) -> Fit:
-    """`order` puts the rows in time order, and `steps` are the periods from each to the next.
+    """Newey and West's errors, which allow for autocorrelation over so many `lags`.
 
+    `order` puts the rows in time order, and `steps` are the periods from each to the next.
     The step from one group's last row to the next group's first is infinite.
     """
     places = np.empty(len(y), np.intp)
     places[order] = np.cumsum(np.append(0, np.minimum(steps, lags + 1)))
     # Two rows j periods apart share lags + 1 - j of these windows, which is Bartlett's weight.
     window = np.ones(lags + 1)
-    sums = np.array([np.convolve(each, window) for each in _totals(fit, x, y, places)])
+    sums = np.array([np.convolve(totals, window) for totals in _totals(fit, x, y, places)])
     factor = fit.observations / fit.df_residual / (lags + 1)
     return _with_middle(fit, factor * (sums @ sums.T), fit.df_residual)
 
 
-def _misses(fit: Fit, x: Extended, y: Floats) -> Floats:
+def _score_factors(fit: Fit, x: Extended, y: Floats) -> Floats:
     """What each row of Q is multiplied by: its weight and residual, over the Standard Error."""
-    misses = residuals(fit, x, y) / fit.standard_error
-    return misses if fit.weights is None else misses * fit.weights
+    scaled = residuals(fit, x, y) / fit.standard_error
+    return scaled if fit.weights is None else scaled * fit.weights
 
 
 def _totals(fit: Fit, x: Extended, y: Floats, places: NDArray[np.intp]) -> Iterator[Floats]:
     """For each column of Q, the sum of its scores at each place."""
-    columns, misses = orthonormal_columns(fit, x), _misses(fit, x, y)
+    columns, factors = orthonormal_columns(fit, x), _score_factors(fit, x, y)
     for column in columns.formed().T:
-        yield np.asarray(np.bincount(places, column * misses))
+        yield np.asarray(np.bincount(places, column * factors))
 
 
 def _with_middle(fit: Fit, middle: Floats, df: int) -> Fit:
+    """The fit with a sandwich covariance that has this middle."""
     mixing = middle
     if np.isfinite(middle).all():
         sizes, axes = np.linalg.eigh(middle)
@@ -106,10 +103,10 @@ def with_errors(design: Design, fit: Fit) -> Fit:
 
 
 def newey_west_lags(design: Design) -> int:
-    """By the usual rule, for the number of fitted rows; in a panel, those of the longest series."""
+    """The lags by Newey and West's rule of 1994, for the rows of the longest series."""
     starts = np.flatnonzero(np.isinf(_in_time(design)[1]))
     longest = np.diff(starts, prepend=-1, append=len(design.y) - 1).max()
-    return _usual_lags(int(longest))
+    return math.floor(4 * math.pow(int(longest) / 100, 2 / 9))
 
 
 def _in_time(design: Design) -> tuple[np.ndarray, Floats]:
@@ -131,7 +128,7 @@ def _clusters(design: Design, source: Input) -> np.ndarray:
 
 
 def errors_name(model: FittedModel) -> str:
-    """Such as "robust (HC1)"; empty for classical errors."""
+    """The kind of standard errors in words, such as "robust (HC1)". Empty for classical ones."""
     design = model.design
     match design.model.errors:
         case "robust":

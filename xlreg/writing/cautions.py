@@ -20,6 +20,7 @@ from xlreg.writing.wording import correlation, p_equals
 
 # Two columns this close give each other a VIF that calls for caution.
 _CLOSE_R = (1 - 1 / NOTABLE_VIF) ** 0.5
+# Quarters, weekdays and months, the last of which have the most codes.
 _CYCLES, _MOST_CODES = (4, 7, 12), 12
 _CODE_HEADING = re.compile(
     r"(?:quarter|qtr|month|season|weekday|day of (?:the )?week|region|location|store|branch|type"
@@ -31,20 +32,21 @@ COLLINEAR, REDUNDANT, YES_OR_NO = "collinear", "redundant", "yes or no"
 
 
 @dataclass(frozen=True)
-class Rival:
+class CollinearPartner:
     """The column, by its place among the estimates, that another cannot be told from."""
 
     at: int
     r: float
 
 
-def rivals(model: FittedModel, alpha: float) -> dict[int, Rival]:
+def collinear_partners(model: FittedModel, alpha: float) -> dict[int, CollinearPartner]:
     """For each slope that is not significant, an unrelated X that moves closely with its own."""
     kept = model.kept_slopes
     if len(kept) < 2:
         return {}
     p_values = coefficients(model.fit, 1 - alpha).p_value
-    if not (weak := [at for at in kept if p_values[at] >= alpha]):
+    weak = [at for at in kept if p_values[at] >= alpha]
+    if not weak:
         return {}
     r = np.pad(np.nan_to_num(moments(model.fit).correlations[:-1, :-1]), (1, 0))
     r[:, ~model.fit.kept] = 0
@@ -53,8 +55,12 @@ def rivals(model: FittedModel, alpha: float) -> dict[int, Rival]:
         return {}
     for term_group in term_groups(model):
         r[np.ix_(list(term_group.formulas), list(term_group.formulas))] = 0
-    nearest = {at: int(np.abs(r[at]).argmax()) for at in weak}
-    return {at: Rival(n, float(r[at, n])) for at, n in nearest.items() if abs(r[at, n]) >= _CLOSE_R}
+    partners = {}
+    for at in weak:
+        nearest = int(np.abs(r[at]).argmax())
+        if abs(r[at, nearest]) >= _CLOSE_R:
+            partners[at] = CollinearPartner(nearest, float(r[at, nearest]))
+    return partners
 
 
 def coded_columns(model: FittedModel) -> Iterator[tuple[int, int]]:
@@ -77,23 +83,24 @@ def _codes(values: Floats) -> int:
     return int(top) if are_codes and len(np.unique(values)) == top and not (values % 1).any() else 0
 
 
-def caution_flags(regression: FittedModel, alpha: float) -> Iterator[Flag]:
-    names, test = regression.names, f_test(regression.fit, alpha)
+def caution_flags(model: FittedModel, alpha: float) -> Iterator[Flag]:
+    names, test = model.names, f_test(model.fit, alpha)
     if test.rejects is False:
         yield Flag("Caution", f"The model is not significant ({p_equals(test.p_value)}).")
-    if not regression.fit.kept[1:].all():
-        yield Flag("Caution", redundancy(regression), REDUNDANT)
-    pairs = {tuple(sorted((at, each.at))): each.r for at, each in rivals(regression, alpha).items()}
+    if model.dropped_slopes:
+        yield Flag("Caution", redundancy(model), REDUNDANT)
+    partners = collinear_partners(model, alpha)
+    pairs = {tuple(sorted((at, partner.at))): partner.r for at, partner in partners.items()}
     if pairs:
         (first, second), r = max(pairs.items(), key=lambda pair: abs(pair[1]))
         text = f"{names[first]} and {names[second]} are hard to tell apart (r = {correlation(r)})."
-        yield Flag("Caution", text + " So are other X." * (len(pairs) > 1), COLLINEAR)
-    for at, top in coded_columns(regression):
+        yield Flag("Caution", f"{text} So are other X." if len(pairs) > 1 else text, COLLINEAR)
+    for at, top in coded_columns(model):
         yield Flag(
             "Caution", f"{names[at]} (1 to {top}) may be a category: try DUMMY({names[at]})."
         )
 
 
-def redundancy(regression: FittedModel) -> str:
-    names = [regression.names[at + 1] for at in np.flatnonzero(~regression.fit.kept[1:])]
+def redundancy(model: FittedModel) -> str:
+    names = [model.names[at] for at in model.dropped_slopes]
     return f"Left out {listed(names, most=3)} as redundant."

@@ -15,7 +15,7 @@ from xlreg.writing.dates import input_format
 
 
 def chart_table(columns: Sequence[Column]) -> Table:
-    """With every row."""
+    """The columns as a table for charts to draw on, with every row."""
     return Table("CHART DATA", columns, gap=1)
 
 
@@ -28,7 +28,9 @@ def chart_data(columns: Sequence[Column], table: Table | None = None) -> Table:
     if count <= limits.CHART_POINTS:
         return table or chart_table(columns)
     rows = drawn_rows(columns)
-    return chart_table([replace(c, cells=np.asarray(c.cells)[rows]) for c in columns])
+    return chart_table(
+        [replace(column, cells=np.asarray(column.cells)[rows]) for column in columns]
+    )
 
 
 def observed_data(columns: Sequence[Column], numbers: Indices) -> tuple[Table, Indices]:
@@ -36,9 +38,9 @@ def observed_data(columns: Sequence[Column], numbers: Indices) -> tuple[Table, I
     return chart_data(columns), numbers[drawn_rows(columns)]
 
 
-def sheet_rows(regression: FittedModel) -> Indices:
+def sheet_rows(model: FittedModel) -> Indices:
     """The number of each fitted row on the user's sheet."""
-    return regression.design.table.rows.numbers(regression.design.rows.fitted)
+    return model.design.table.rows.numbers(model.design.rows.fitted)
 
 
 def drawn_rows(columns: Sequence[Column]) -> Indices:
@@ -46,7 +48,7 @@ def drawn_rows(columns: Sequence[Column]) -> Indices:
     if count <= limits.CHART_POINTS:
         return np.arange(count)
     arrays = [np.nan_to_num(np.asarray(column.cells)) for column in columns]
-    extremes = [pick(each) for each in arrays for pick in (np.argmin, np.argmax)]
+    extremes = [pick(values) for values in arrays for pick in (np.argmin, np.argmax)]
     spaced = np.linspace(0, count - 1, limits.CHART_POINTS - len(set(extremes))).astype(np.intp)
     return np.union1d(spaced, extremes)
 

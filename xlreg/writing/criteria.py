@@ -18,10 +18,16 @@ CRITERIA = {
 
 def criteria_columns(models: Sequence[Criteria], with_cp: bool = True) -> list[Column]:
     fields = {g.SIZE: "size", g.R_SQUARE: "r_square"}
-    fields |= {each: name for each, (name, _) in CRITERIA.items() if with_cp or each is not g.CP}
+    for statistic, (name, _) in CRITERIA.items():
+        if with_cp or statistic is not g.CP:
+            fields[statistic] = name
     fields[g.STANDARD_ERROR] = "standard_error"
-    return [each.column([getattr(m, name) for m in models]) for each, name in fields.items()]
+    return [
+        statistic.column([getattr(model, name) for model in models])
+        for statistic, name in fields.items()
+    ]
 
 
 def with_warnings(table: Table, warnings: Iterable[str]) -> list[list[Value]]:
-    return list(map(list, [*block_rows(table), *zip(warnings, strict=True)]))
+    """The table's rows, and then a row for each warning."""
+    return [list(row) for row in block_rows(table)] + [[warning] for warning in warnings]

@@ -15,16 +15,15 @@ def column_format(column: TypedColumn) -> Format:
 
 
 def input_format(design: Design, source: Input) -> Format:
-    """Serial numbers that came without their format are dates if the fit took them as its time."""
-    if not (column := design.sources.get(source)):
+    """How to show an input. Plain serial numbers are dates if the fit took them as its time."""
+    column, timeline = design.sources.get(source), design.timeline
+    if not column:
         return "data"
-    timeline, shown = design.timeline, column_format(column)
-    if shown == "data" and timeline and timeline.fields == (column.field,) and not column.levels:
-        is_serial = timeline.dates is not None and np.nanmax(timeline.dates) == np.nanmax(
-            column.values
-        )
-        return "date" if is_serial else shown
-    return shown
+    shown = column_format(column)
+    if shown != "data" or column.levels or not timeline or timeline.dates is None:
+        return shown
+    is_time = timeline.fields == (column.field,)
+    return "date" if is_time and np.nanmax(timeline.dates) == np.nanmax(column.values) else shown
 
 
 def term_format(design: Design, term: Term) -> Format:

@@ -7,16 +7,18 @@ from xlreg.design.terms import Sum, needs_parentheses
 from xlreg.model.fitted import FittedModel
 from xlreg.stats.fit import moments
 
-_FEWEST_DIGITS = 6
+# Excel keeps no more than 15 significant digits.
+_FEWEST_DIGITS, _MOST_DIGITS = 6, 15
 # The rounded equation stays within this share of Y's SD of the true one, all over the data.
 _TOLERANCE = 1e-4
 
 
-def equation(regression: FittedModel) -> str:
+def equation(model: FittedModel) -> str:
     """Predicted Sales = 2 + 1.25 * Payroll, with digits enough to forecast from."""
-    terms = "".join(equation_pieces(regression))
-    subject = regression.kind.subject(regression.design)
-    return f"{subject} = {'-' * (terms[1] == '-')}{terms[3:]}"
+    terms = "".join(equation_pieces(model))
+    subject = model.kind.subject(model.design)
+    sign = "-" if terms.startswith(" - ") else ""
+    return f"{subject} = {sign}{terms[3:]}"
 
 
 def is_enclosed(column: ModelColumn) -> bool:
@@ -25,28 +27,30 @@ def is_enclosed(column: ModelColumn) -> bool:
     return bool(column.levels) or (isinstance(term, Sum) and not needs_parentheses(term))
 
 
-def equation_pieces(regression: FittedModel) -> list[str]:
+def equation_pieces(model: FittedModel) -> list[str]:
     """Each estimate's term, after " + " or " - ". One that was not kept is empty."""
-    fit, design = regression.fit, regression.design
-    digits = equation_digits(regression)
+    fit, design = model.fit, model.design
+    digits = equation_digits(model)
     pieces = [""] * len(fit.kept)
     for at in np.flatnonzero(fit.kept):
-        value, name = float(fit.estimates[at]), regression.names[at]
+        value, name = float(fit.estimates[at]), model.names[at]
         if at and is_enclosed(design.columns[at - 1]):
             name = f"({name})"
         whole = len(f"{abs(value):.0f}")
-        size = f"{abs(value):.{max(digits, whole) if whole <= 15 else digits}G}"
-        pieces[at] = f" {'-' if value < 0 else '+'} {size}" + f" * {name}" * bool(at)
+        size = f"{abs(value):.{max(digits, whole) if whole <= _MOST_DIGITS else digits}G}"
+        pieces[at] = f" {'-' if value < 0 else '+'} {size}"
+        if at:
+            pieces[at] += f" * {name}"
     return pieces
 
 
-def equation_digits(regression: FittedModel) -> int:
-    fit, spread = regression.fit, moments(regression.fit)
+def equation_digits(model: FittedModel) -> int:
+    fit, spread = model.fit, moments(model.fit)
     deviations = np.nan_to_num(spread.deviations)
     reach = np.append(1.0, np.abs(spread.means[:-1]) + 3 * deviations[:-1])[fit.kept]
     estimates = fit.estimates[fit.kept]
-    for digits in range(_FEWEST_DIGITS, 15):
+    for digits in range(_FEWEST_DIGITS, _MOST_DIGITS):
         rounded = np.array([float(f"{value:.{digits}g}") for value in estimates])
         if np.abs(rounded - estimates) @ reach <= _TOLERANCE * deviations[-1]:
             return digits
-    return 15
+    return _MOST_DIGITS

@@ -8,7 +8,7 @@ from xlreg.sheet import Cell, Column, Format, Numbers, Table, Value
 
 @dataclass(frozen=True)
 class Statistic:
-    """A label may hold {y} or {level}, which `column` and `row` fill in."""
+    """How a statistic is shown. `column` and `row` fill in any {y} or {level} in its label."""
 
     label: str
     format: Format

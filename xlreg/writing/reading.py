@@ -15,11 +15,13 @@ from xlreg.sheet import Flag, RowsUsed
 
 # The first screen has room for only so much.
 _LONGEST_FLAG, _MOST_FLAGS = 100, 2
+# A note names no more error cells than this.
+_MOST_ERRORS = 10
 
 
 @dataclass(frozen=True)
 class WhatWasRead:
-    """`flags` open a report, and `notes` say the same in full."""
+    """An account of the rows read: in short as `flags`, in full as `notes`, and by number."""
 
     flags: list[Flag]
     notes: list[str]
@@ -27,7 +29,7 @@ class WhatWasRead:
 
 
 def dataset_reading(dataset: Dataset, fitted: Indices, gaps: Mapping[str, Indices]) -> WhatWasRead:
-    """`gaps` are observations that were not fitted, under a reason such as "no value of Sales"."""
+    """Accounts for every row. `gaps` are those not fitted, by reason: "no value of Sales"."""
     table = dataset.table
     # A total that the user has named is set aside under the same reason as an observation.
     asked = np.sort(np.append(dataset.excluded, dataset.set_aside.get(AS_ASKED, fitted[:0])))
@@ -37,12 +39,13 @@ def dataset_reading(dataset: Dataset, fitted: Indices, gaps: Mapping[str, Indice
     ]
     notes = [*dataset.notes, *left_out]
     count = f"Fitted {counted(len(fitted), table.rows.word)}"
-    shown = [note for note in (*left_out, *dataset.notes) if len(note) <= _LONGEST_FLAG][
-        :_MOST_FLAGS
-    ]
+    short = [note for note in (*left_out, *dataset.notes) if len(note) <= _LONGEST_FLAG]
+    shown = short[:_MOST_FLAGS]
     if len(shown) < len(notes):
         total = sum(map(len, reasons.values()))
-        count += f", and left out {total:,}" * bool(total) + ". The notes say more"
+        if total:
+            count += f", and left out {total:,}"
+        count += ". The notes say more"
     numbers = table.rows.numbers
     used = RowsUsed(
         numbers(fitted),
@@ -58,21 +61,21 @@ def design_reading(design: Design) -> WhatWasRead:
 
 
 def shared_reading(designs: Sequence[Design]) -> WhatWasRead:
-    """For models that are fitted to the same rows. A row is named once, for the first reason."""
+    """Accounts for the rows that several models share. A row is named for its first reason."""
     gaps: dict[str, Indices] = {}
     named = designs[0].rows.fitted[:0]
     for design in designs:
         for why, rows in _gaps(design).items():
             gaps[why] = np.union1d(gaps.get(why, named[:0]), np.setdiff1d(rows, named))
             named = np.union1d(named, rows)
-    in_order = dict(sorted(gaps.items(), key=lambda each: each[1][:1].tolist()))
+    in_order = dict(sorted(gaps.items(), key=lambda gap: gap[1][:1].tolist()))
     return dataset_reading(designs[0].dataset, designs[0].rows.fitted, in_order)
 
 
 def source_note(design: Design, source: str, others: Sequence[Design] = ()) -> str:
-    """`source` is the name of the workbook or file. `others` are more models of the same table."""
-    inputs = (each for model in (design, *others) for each in model.of_x)
-    fields = list(dict.fromkeys(each.field for each in inputs if each.field))
+    """Says where in `source`, a workbook or file, the data of this and `others` came from."""
+    read = (term.field for model in (design, *others) for term in model.of_x)
+    fields = list(dict.fromkeys(field for field in read if field))
     return located_source(design.y_field, fields, source)
 
 
@@ -80,7 +83,8 @@ def located_source(y_field: Field, fields: Sequence[Field], source: str) -> str:
     y, *x = map(_located, (y_field, *fields))
     sheet = y_field.cells.origin.sheet
     place = ", ".join(filter(None, [source, sheet and f"sheet {sheet}"]))
-    return f"Source: {place}. " * bool(place) + f"Y is {y}." + f" X is {listed(x)}." * bool(x)
+    text = f"Y is {y}. X is {listed(x)}." if x else f"Y is {y}."
+    return f"Source: {place}. {text}" if place else text
 
 
 def _located(field: Field) -> str:
@@ -94,11 +98,11 @@ def _gaps(design: Design) -> dict[str, Indices]:
     cells = [
         f"{error.partition(' ')[0]} in {column.field.cell(row)}"
         for column in dict.fromkeys(design.sources.values())
-        for row, error in sorted(column.errors.items())[:10]
+        for row, error in sorted(column.errors.items())[:_MOST_ERRORS]
     ]
     return {
         f"no value of {_names_lacking(design)}": rows.missing,
-        f"error values ({', '.join(cells[:10])})": rows.errors,
+        f"error values ({', '.join(cells[:_MOST_ERRORS])})": rows.errors,
         "a weight of 0": rows.weightless,
         "no earlier value for the lag": rows.before_lag,
     }

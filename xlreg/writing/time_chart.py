@@ -14,6 +14,7 @@ from xlreg.sheet import Chart, Column, Format, Series, with_blanks
 from xlreg.writing.chart_data import chart_table
 from xlreg.writing.wording import level
 
+# More points than this are too crowded to have markers.
 _MOST_MARKED = 40
 
 # Excel has no dates before 1900, and counts those of its first two months wrongly.
@@ -28,8 +29,9 @@ def time_chart(
     band: tuple[str, Floats, Floats] | None = None,
     rows: Indices | None = None,
 ) -> Chart:
-    """Each array has a value for every period, or NaN. The first line is the actual values.
+    """A line chart over time, whose first line is the actual values.
 
+    Each array has a value for every period, or NaN.
     `band` is a name with the lower and upper limits. `rows` are as in Series.
     """
     count = len(periods.cells)
@@ -48,7 +50,7 @@ def time_chart(
     columns = [replace(periods, cells=periods.cells[shown], key="period")]
     # Excel leaves a gap for an empty cell, but draws a line across #N/A.
     columns += [
-        with_blanks(Column(name, each[shown], key=key)) for key, (name, each) in named.items()
+        with_blanks(Column(name, values[shown], key=key)) for key, (name, values) in named.items()
     ]
     data = chart_table(columns)
     series = [
@@ -71,17 +73,14 @@ def time_chart(
 def period_column(timeline: Timeline, periods: Floats) -> Column:
     """Days and months are Excel's dates, years are numbers, and any other period is its label."""
     unit, name = timeline.calendar.unit, timeline.name
-    if (
-        not np.isnan(periods).any()
-        and not np.isnan(counts := timeline.calendar.counts(periods)).any()
-    ):
+    counts = periods if np.isnan(periods).any() else timeline.calendar.counts(periods)
+    if not np.isnan(counts).any():
         if unit in (NUMBERS, YEARS):
             return Column(name, counts, "data", key="period")
         serials = month_starts(counts) if unit == MONTHS else counts
         if unit in (DAYS, MONTHS) and (serials >= _FIRST_DATE).all():
-            has_clock = (serials % 1).any()
-            shown: Format = "month" if unit == MONTHS else "moment" if has_clock else "date"
-            return Column(name, serials, shown, key="period")
+            shown: Format = "moment" if (serials % 1).any() else "date"
+            return Column(name, serials, "month" if unit == MONTHS else shown, key="period")
     return Column(name, timeline.labels(periods), "label", key="period")
 
 
@@ -95,8 +94,9 @@ def forecast_chart(
     confidence: float,
     rows: Indices | None = None,
 ) -> Chart:
-    """Each array has a value, or NaN, for each of `periods`, past and future, in order.
+    """The chart of a series with its fitted values, and its forecasts in their band.
 
+    Each array has a value, or NaN, for each of `periods`, past and future, in order.
     `forecasts` come with their lower and upper limits. `rows` are as in Series.
     """
     forecast, lower, upper = forecasts

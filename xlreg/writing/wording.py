@@ -6,7 +6,7 @@ from xlreg.phrases import capitalized
 
 
 def figure(value: float, digits: int = 4) -> str:
-    """To that many significant digits, or to a whole number: 8.02, 146,631, 1.2E-07."""
+    """Writes a number to so many significant digits, or whole: 8.02, 146,631, 1.2E-07."""
     if not math.isfinite(value):
         return "#N/A"
     if value and not 1e-4 <= abs(value) < 1e15:
@@ -21,15 +21,18 @@ def sentence(clause: str) -> str:
 
 
 def percent(share: float) -> str:
-    """89.0%. A share that is not quite all or nothing is never rounded to it."""
+    """Writes a share as 89.0%. One that is not quite all or nothing is never rounded to it."""
     if 0.9995 <= share < 1:
         return "over 99.9%"
     return "under 0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
 
 
 def correlation(r: float) -> str:
-    """To three decimals, or as many more as keep it from being rounded to 1."""
-    return f"{r:.{next((n for n in range(3, 9) if abs(round(r, n)) < 1), 3)}f}"
+    """Writes r to three decimals, or as many more as keep it from being rounded to 1."""
+    for places in range(3, 9):
+        if abs(round(r, places)) < 1:
+            return f"{r:.{places}f}"
+    return f"{r:.3f}"
 
 
 def p_equals(p: float) -> str:
@@ -37,5 +40,5 @@ def p_equals(p: float) -> str:
 
 
 def level(confidence: float) -> str:
-    """0.95 as 95."""
+    """Writes a confidence level of 0.95 as 95."""
     return f"{100 * confidence:.10g}"

@@ -18,8 +18,6 @@ CHECKS = Section(
     on_demand("xlreg.tools.checks.diagnostics:checks_section"),
     allows=LEAST_SQUARES,
 )
-
-
 UNCHECKED = Section(
     "NOT CHECKED",
     [],

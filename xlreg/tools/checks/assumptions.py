@@ -116,6 +116,7 @@ ON_THE_FIRST_SCREEN: dict[Code, str] = {
     "high vif": f"The VIF is above {HIGH_VIF:g} for {{columns}} (collinearity).",
 }
 
+# Longer terms than this are described, not written out.
 _LONGEST_SUGGESTION = 80
 
 # Below this, a rule of thumb has Durbin-Watson's d as a cause for alarm whatever orders the rows.
@@ -127,50 +128,47 @@ _ALLOWED_FOR: dict[Code, tuple[str, ...]] = {
 }
 
 
-def advice(regression: FittedModel, verdict: Verdict) -> list[str]:
-    return list(_sentences(regression, verdict))
-
-
-def _sentences(regression: FittedModel, verdict: Verdict) -> Iterator[str]:
-    design = regression.design
+def _advice(model: FittedModel, verdict: Verdict) -> Iterator[str]:
+    """What to try about a verdict, a sentence at a time."""
+    design = model.design
     match verdict.code:
         case "curved" | "not normal" | "uneven" if is_yes_or_no(design.y):
             yield f"That is usual, since {design.y_name} is 0 or 1: use logistic regression."
             if verdict.code == "uneven":
                 yield "To keep the straight line, use robust standard errors."
         case "curved":
-            codes = {design.columns[at - 1].term for at, _ in coded_columns(regression)}
+            codes = {design.columns[at - 1].term for at, _ in coded_columns(model)}
             if isinstance(verdict.square, Power) and verdict.square.inner in codes:
                 name = label(verdict.square.inner)
                 yield f"Try {name} as a category: use DUMMY({name}) in its place."
             elif verdict.square:
                 yield _square(design, verdict.square)
-            if not verdict.suffices:
+            if not verdict.square_suffices:
                 yield "Plot the residuals against each X, and try a log, a power or a product."
                 yield from _log(design)
         case "not normal":
             yield "Check the unusual rows for mistakes."
-            yield from _log(design) if verdict.log else ()
         case "uneven":
             weights = "weights" if design.weights is None else "other weights"
             yield f"Use robust standard errors, or {weights} if you know what drives the spread."
-            yield from _log(design) if verdict.log else ()
         case "alike":
-            yield from _autocorrelation(regression)
+            yield from _autocorrelation(model)
         case "alternating":
             yield "Look for a pattern that alternates from row to row, and add a term for it."
         case "sorted by y":
             yield "If the rows have an order in time, set the time column. If not, skip this."
         case "dropped":
-            yield f"Take {listed([regression.names[at] for at in verdict.columns])} out of X."
+            yield f"Take {listed([model.names[at] for at in verdict.columns])} out of X."
         case "no intercept":
             yield "Check the VIFs of the model with an intercept."
         case "notable vif" | "high vif":
             yield "If you need the separate slopes, drop one of those columns or combine them."
+    if verdict.log_may_help and not is_yes_or_no(design.y):
+        yield from _log(design)
 
 
 def _log(design: Design) -> Iterator[str]:
-    """Offered only where Y is as given, and has a logarithm."""
+    """Suggests the log of Y, if Y is positive and is not transformed already."""
     if isinstance(design.response, Variable) and design.y.min() > 0:
         start = f"LN({design.y_name}) ~"
         terms = f"{start} {written_terms(design.model.terms)}"
@@ -189,17 +187,17 @@ def _square(design: Design, square: Term) -> str:
     return f'Try a square: use the terms "{terms}".'
 
 
-def _autocorrelation(regression: FittedModel) -> Iterator[str]:
-    design = regression.design
+def _autocorrelation(model: FittedModel) -> Iterator[str]:
+    design = model.design
     timeline = design.time.timeline
     times = timeline.fields if timeline else ()
     has_trend = any(source.is_trend or source.field in times for source in design.of_x)
     lags = [source.lag for source in design.of_x if source.field is design.y_field]
-    missing = ["TREND()"] * (not has_trend)
+    missing = [] if has_trend else ["TREND()"]
     if timeline and timeline.season_length > 1 and not design.categories:
         missing.append("SEASON()")
     terms = listed([*missing, f"LAG({design.y_name}, {max(lags, default=0) + 1})"], joiner="or")
-    errors = "clustered" if is_panel(regression) else "Newey-West"
+    errors = "clustered" if is_panel(model) else "Newey-West"
     start = "The" if timeline else "If the rows are in time order, the"
     if lags:
         yield f"Beside a lag of Y, that biases the slopes: try adding {terms}."
@@ -214,6 +212,8 @@ def _autocorrelation(regression: FittedModel) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Check:
+    """A verdict on one assumption, put into words."""
+
     assumption: Assumption
     test: str
     verdict: Verdict
@@ -223,51 +223,51 @@ class Check:
 
 
 def written_checks(
-    regression: FittedModel, found: Mapping[Assumption, Verdict], alpha: float
+    model: FittedModel, found: Mapping[Assumption, Verdict], alpha: float
 ) -> list[Check]:
-    fit, design, checks = regression.fit, regression.design, []
-    tests = TESTS | (
-        {"Independence": "Breusch-Godfrey"} if needs_breusch_godfrey(regression) else {}
-    )
+    fit, design, checks = model.fit, model.design, []
+    tests = dict(TESTS)
+    if needs_breusch_godfrey(model):
+        tests["Independence"] = "Breusch-Godfrey"
     for assumption, verdict in found.items():
         result, reason = VERDICTS[verdict.code]
         reason = reason.format(
             y=design.y_name,
             needed=fit.observations - fit.df_residual + FEWEST_DF,
-            columns=listed([regression.names[at] for at in verdict.columns]),
+            columns=listed([model.names[at] for at in verdict.columns]),
         )
-        sentences, to_try = [reason], advice(regression, verdict)
+        sentences, to_try = [reason], list(_advice(model, verdict))
         is_alike = verdict.code == "alike"
         # No standard error can make up for a slope that is biased.
-        is_biased = is_alike and has_lag_of_y(regression)
+        is_biased = is_alike and has_lag_of_y(model)
         if design.model.errors in _ALLOWED_FOR.get(verdict.code, ()) and not is_biased:
             sentences.append(
                 "The standard errors shown allow for that; prediction intervals do not."
             )
             result, to_try = "Caution", []
-        elif is_alike and not has_an_order(regression) and verdict.statistic >= _ALARMING_D:
+        elif is_alike and not has_an_order(model) and verdict.statistic >= _ALARMING_D:
             result = "Caution"
-        sentences += _details(regression, verdict, alpha)
+        sentences += _details(model, verdict, alpha)
         checks.append(
             Check(assumption, tests[assumption], verdict, result, " ".join(sentences), to_try)
         )
     return checks
 
 
-def _details(regression: FittedModel, verdict: Verdict, alpha: float) -> Iterator[str]:
-    if verdict.code in ("normal", "not normal") and regression.fit.observations > SHAPIRO_ROWS:
+def _details(model: FittedModel, verdict: Verdict, alpha: float) -> Iterator[str]:
+    if verdict.code in ("normal", "not normal") and model.fit.observations > SHAPIRO_ROWS:
         yield f"The test uses {SHAPIRO_ROWS:,} evenly spaced rows."
     if verdict.code not in ("unrelated", "alike", "alternating"):
         return
-    if needs_breusch_godfrey(regression):
-        why = "an earlier value of Y as a term" if has_lag_of_y(regression) else "groups"
+    if needs_breusch_godfrey(model):
+        why = "an earlier value of Y as a term" if has_lag_of_y(model) else "groups"
         yield f"The test is Breusch-Godfrey, since Durbin-Watson is not valid with {why}."
     elif verdict.bounds:
         yield _against_bounds(verdict.statistic, *verdict.bounds, alpha)
     else:
         yield f"For that side, {p_equals(1 - (verdict.p_value or 0))}."
     # For residuals that are alike, the advice says as much.
-    if not regression.design.time.is_known and verdict.code != "alike":
+    if not model.design.time.is_known and verdict.code != "alike":
         yield "Row order matters: this check is for data in time order."
 
 
@@ -281,30 +281,31 @@ def _against_bounds(d: float, lower: float, upper: float, alpha: float) -> str:
 
 
 def check_flags(
-    regression: FittedModel, checks: list[Check], has_odd_rows: bool = False
+    model: FittedModel, checks: list[Check], has_odd_rows: bool = False
 ) -> Iterator[Flag]:
-    """Only a model that passes every check, and has no odd row, is called OK."""
+    """The checks as flags. Only a model that passes them all, with no odd row, is called OK."""
     failed = [check for check in checks if check.result in ("Caution", "Problem")]
-    yield from (_flag(regression, check) for check in failed)
+    untested = [check.assumption.lower() for check in checks if check.result == "No verdict"]
+    yield from (_flag(model, check) for check in failed)
     if any(check.verdict.code in ("too few rows", "exact") for check in checks):
         yield Flag("Note", "The residuals cannot be checked.")
     elif failed:
         return
-    elif untested := [each.assumption.lower() for each in checks if each.result == "No verdict"]:
+    elif untested:
         yield Flag("Note", f"No verdict on {listed(untested)}. The other tests found no fault.")
     else:
         yield Flag("Note" if has_odd_rows else "OK", "The tests of the assumptions found no fault.")
 
 
-def _flag(regression: FittedModel, check: Check) -> Flag:
+def _flag(model: FittedModel, check: Check) -> Flag:
     level: Level = "Problem" if check.result == "Problem" else "Caution"
     if check.verdict.code == "dropped":
-        return Flag(level, redundancy(regression), REDUNDANT)
-    columns = listed([regression.names[at] for at in check.verdict.columns], most=3)
+        return Flag(level, redundancy(model), REDUNDANT)
+    columns = listed([model.names[at] for at in check.verdict.columns], most=3)
     text = ON_THE_FIRST_SCREEN[check.verdict.code].format(columns=columns)
-    if check.assumption == "Independence" and not regression.design.time.is_known:
+    if check.assumption == "Independence" and not model.design.time.is_known:
         text = f"{text.removesuffix('.')}, in row order."
-    return Flag(level, text, COLLINEAR * (check.assumption == "Collinearity"))
+    return Flag(level, text, COLLINEAR if check.assumption == "Collinearity" else "")
 
 
 def check_columns(checks: list[Check]) -> list[Column]:
@@ -317,26 +318,29 @@ def check_columns(checks: list[Check]) -> list[Column]:
 
 
 def verdict_column(checks: list[Check]) -> Column:
-    cells = [Cell(c.result, level=None if c.result == "No verdict" else c.result) for c in checks]
+    cells = [
+        Cell(check.result, level=None if check.result == "No verdict" else check.result)
+        for check in checks
+    ]
     return Column("Verdict", cells, "data")
 
 
 def assumption_table(checks: list[Check]) -> Table:
     words = [
-        Column("Verdict", [f"{each.result}: {each.reason}" for each in checks], "label"),
-        Column("What to try", [" ".join(each.advice) for each in checks], "label"),
+        Column("Verdict", [f"{check.result}: {check.reason}" for check in checks], "label"),
+        Column("What to try", [" ".join(check.advice) for check in checks], "label"),
     ]
     return Table(None, [*check_columns(checks), *words])
 
 
 @cell_function(allows=LEAST_SQUARES)
-def REG_DW(regression: FittedModel) -> float:
+def REG_DW(model: FittedModel) -> float:
     """The Durbin-Watson statistic, for rows in time order. REG_ASSUMPTIONS gives dL, dU and p."""
-    return time_statistic(regression)
+    return time_statistic(model)
 
 
 @cell_function(allows=LEAST_SQUARES)
-def REG_ASSUMPTIONS(regression: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
+def REG_ASSUMPTIONS(model: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
     """Checks linearity, independence, normality, even spread and collinearity, each with a verdict
     and what to try."""
-    return assumption_table(written_checks(regression, verdicts(regression, alpha), alpha))
+    return assumption_table(written_checks(model, verdicts(model, alpha), alpha))

@@ -24,7 +24,7 @@ _SHARES = 1 / (1 + np.exp(-np.linspace(-9, 9, 73)))
 
 
 def d_statistic(residuals: Floats, counted: NDArray[np.bool_]) -> float:
-    """Of the steps that are `counted`. NaN when every residual is 0."""
+    """Durbin-Watson's d, from the steps that are `counted`. NaN when every residual is 0."""
     steps = np.diff(unit_length(residuals, False))[counted]
     return float(steps @ steps) if residuals.any() else math.nan
 

@@ -38,6 +38,7 @@ _LARGE: tuple[tuple[float, ...], ...] = (
 SHAPIRO_ROWS = 5_000
 # A column with less than this share of its sum of squares outside X is one that X already holds.
 _ROUNDING = 1e-11
+# Only the squares that are most correlated with the residuals are tested.
 _SQUARES_TRIED = 8
 
 
@@ -57,7 +58,8 @@ def shapiro_wilk_w(values: Floats) -> tuple[float, float]:
         return w, 1.0
     shortfall, size, (mean, log_sd) = math.log1p(-w), math.log(count), _LARGE
     if count <= 11:
-        if (room := 0.459 * count - 2.273 - shortfall) <= 0:
+        room = 0.459 * count - 2.273 - shortfall
+        if room <= 0:
             return w, 0.0
         shortfall, size, (mean, log_sd) = -math.log(room), count, _SMALL
     z = (shortfall - _polynomial(mean, size)) / math.exp(_polynomial(log_sd, size))
@@ -66,18 +68,18 @@ def shapiro_wilk_w(values: Floats) -> tuple[float, float]:
 
 @lru_cache(maxsize=8)
 def _weights(count: int) -> Floats:
-    """For the upper half of the values, from the largest down."""
+    """Shapiro and Wilk's weights for the upper half of the values, from the largest down."""
     if count == 3:
         return np.array([math.sqrt(0.5)])
     scores = -normal_scores(np.arange(count // 2), count)
     ends = 1 if count <= 5 else 2
-    corrections = [_polynomial(each, count**-0.5) for each in _OUTER[:ends]]
+    corrections = [_polynomial(polynomial, count**-0.5) for polynomial in _OUTER[:ends]]
     outer, inner = scores[:ends] / math.sqrt(2 * scores @ scores) + corrections, scores[ends:]
     return np.concatenate([outer, inner * math.sqrt((0.5 - outer @ outer) / (inner @ inner))])
 
 
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    return sum(each * x**power for power, each in enumerate(coefficients))
+    return sum(coefficient * x**power for power, coefficient in enumerate(coefficients))
 
 
 class TestResult(NamedTuple):
@@ -133,14 +135,15 @@ def breusch_pagan(fit: Fit, x: Extended, residuals: Floats) -> TestResult | None
 
 def breusch_godfrey(fit: Fit, x: Extended, earlier: Floats, residuals: Floats) -> TestResult | None:
     """n times the R Square of the residuals on X and `earlier`, those of the period before."""
-    if (share := _shares(fit, x, unit_length(earlier, False)[:, None], residuals)[0]) is None:
+    (share,) = _shares(fit, x, unit_length(earlier, False)[:, None], residuals)
+    if share is None:
         return None
     statistic = fit.observations * share
     return TestResult(statistic, chi_square_p_value(statistic, 1))
 
 
 def shapiro_wilk(residuals: Floats) -> TestResult | None:
-    """Of more than SHAPIRO_ROWS residuals, that many are taken, evenly spaced."""
+    """The Shapiro-Wilk test of normality, on at most SHAPIRO_ROWS evenly spaced residuals."""
     rows = np.linspace(0, len(residuals) - 1, min(len(residuals), SHAPIRO_ROWS)).round()
     sample = unit_length(residuals[rows.astype(np.intp)], False)
     if np.ptp(sample) <= _ROUNDING:
@@ -165,7 +168,7 @@ def _added_columns(
         f = df * share / (1 - share)
         return TestResult(f, f_p_value(f, 1, df))
 
-    return [None if each is None else test(each) for each in _shares(fit, x, columns, residuals)]
+    return [None if share is None else test(share) for share in _shares(fit, x, columns, residuals)]
 
 
 def _shares(fit: Fit, x: Extended, columns: Floats, residuals: Floats) -> list[float | None]:
@@ -173,4 +176,4 @@ def _shares(fit: Fit, x: Extended, columns: Floats, residuals: Floats) -> list[f
     outside = (columns**2).sum(axis=0) - (coordinates(fit, x, columns) ** 2).sum(axis=0)
     along = unit_length(residuals, False) @ columns
     pairs = zip(along.tolist(), outside.tolist(), strict=True)
-    return [each**2 / left if left > _ROUNDING else None for each, left in pairs]
+    return [overlap**2 / left if left > _ROUNDING else None for overlap, left in pairs]

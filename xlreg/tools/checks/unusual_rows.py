@@ -11,14 +11,14 @@ from xlreg.data.cells import Indices
 from xlreg.model.fitted import FittedModel
 from xlreg.settings import LEAST_SQUARES
 from xlreg.sheet import Block, Column, Flag, Table, Text
-from xlreg.stats.fit import leverage
 from xlreg.stats.influence import (
+    HIGHEST_LEVERAGE_CUT,
     LARGE_COOKS_D,
     LARGE_RESIDUAL,
     LEVERAGE_MULTIPLE,
     Influence,
     Unusual,
-    flags,
+    find_unusual,
     influence,
     room,
 )
@@ -26,6 +26,7 @@ from xlreg.writing import glossary as g
 from xlreg.writing.wording import figure, sentence
 
 _TITLE = "UNUSUAL ROWS"
+# A flag has room to name only a few rows. The table grows only for outliers and influential rows.
 _MOST_NAMED, _USUALLY_LISTED, _MOST_LISTED = 4, 10, 20
 _NAMES = ("Outlier", "Large residual", "High leverage", "Influential")
 # The text for every combination of flags, by its bits.
@@ -38,22 +39,8 @@ _FLAG_TEXTS = np.array(
 )
 
 
-def influence_table(regression: FittedModel, rows: Influence, alpha: float) -> Table:
-    """Every fitted row. One that has a flag has its address too."""
-    codes = _flag_codes(flags(regression.fit, rows, alpha))
-    flagged, cells = np.flatnonzero(codes), np.full(len(codes), "", dtype=object)
-    cells[flagged] = _addresses(regression, flagged)
-    columns = [
-        g.OBSERVATION.column(regression.design.rows.fitted + 1),
-        *_figure_columns(rows, slice(None)),
-        Column("Flags", _FLAG_TEXTS[codes].tolist(), "label"),
-        Column("Address", cells.tolist(), "label"),
-    ]
-    return Table(None, columns)
-
-
-def unusual_row_blocks(regression: FittedModel, rows: Influence, alpha: float) -> Iterator[Block]:
-    marks = flags(regression.fit, rows, alpha)
+def unusual_row_blocks(model: FittedModel, rows: Influence, alpha: float) -> Iterator[Block]:
+    marks = find_unusual(model.fit, rows, alpha)
     codes = _flag_codes(marks)
     flagged = np.flatnonzero(codes)
     if not len(flagged):
@@ -67,7 +54,7 @@ def unusual_row_blocks(regression: FittedModel, rows: Influence, alpha: float) -
     urgent = (marks.outlier | marks.influential)[flagged]
     ranked = np.lexsort((-np.nan_to_num(rows.cooks_d[flagged], nan=np.inf), ~urgent))
     shown = np.sort(flagged[ranked[: np.clip(urgent.sum(), _USUALLY_LISTED, _MOST_LISTED)]])
-    findings = list(_findings(regression, rows, marks))
+    findings = list(_findings(model, rows, marks))
     if len(shown) < len(flagged):
         findings.append(
             f"Of {len(flagged):,} rows with a flag, the {len(shown)} that matter most are listed. "
@@ -75,7 +62,7 @@ def unusual_row_blocks(regression: FittedModel, rows: Influence, alpha: float) -
         )
     yield Text(_TITLE, [" ".join(findings)])
     columns = [
-        Column("Address", _addresses(regression, shown), "label"),
+        Column("Address", _addresses(model, shown), "label"),
         Column("Flags", _FLAG_TEXTS[codes[shown]].tolist(), "label"),
         *_figure_columns(rows, shown),
     ]
@@ -83,22 +70,21 @@ def unusual_row_blocks(regression: FittedModel, rows: Influence, alpha: float) -
     yield Text(None, [_cut_offs(marks, alpha)])
 
 
-def unusual_row_flags(regression: FittedModel, rows: Influence, alpha: float) -> Iterator[Flag]:
-    marks, design = flags(regression.fit, rows, alpha), regression.design
+def unusual_row_flags(model: FittedModel, rows: Influence, alpha: float) -> Iterator[Flag]:
+    marks, design = find_unusual(model.fit, rows, alpha), model.design
     both = marks.outlier & marks.influential
-    for mask, one, several in (
-        (
-            both,
-            "is an outlier, and the fit depends heavily on it",
-            "are outliers, and the fit depends heavily on them",
-        ),
+    heavily = "and the fit depends heavily on"
+    for mask, singular, plural in (
+        (both, f"is an outlier, {heavily} it", f"are outliers, {heavily} them"),
         (marks.outlier & ~both, "is an outlier", "are outliers"),
         (marks.influential & ~both, "has a heavy influence on the fit", "have a heavy influence"),
     ):
         if count := int(mask.sum()):
             rows_named = design.table.rows.name(design.rows.fitted[mask])
             where = rows_named if count <= _MOST_NAMED else f"{count:,} rows"
-            yield Flag("Caution", sentence(f"{where} {one if count == 1 else several}"), rows_named)
+            yield Flag(
+                "Caution", sentence(f"{where} {singular if count == 1 else plural}"), rows_named
+            )
 
 
 def _flag_codes(marks: Unusual) -> NDArray[np.intp]:
@@ -106,9 +92,9 @@ def _flag_codes(marks: Unusual) -> NDArray[np.intp]:
     return np.asarray(sum(mask << bit for bit, mask in enumerate(masks)), dtype=np.intp)
 
 
-def _addresses(regression: FittedModel, which: Indices) -> list[str]:
+def _addresses(model: FittedModel, which: Indices) -> list[str]:
     """Each row's Y cell or, for data that is not on a sheet, its row number."""
-    design = regression.design
+    design = model.design
     table, rows = design.table, design.rows.fitted[which]
     if design.y_field.cells.origin.sheet is None:
         word = table.rows.word
@@ -125,8 +111,8 @@ def _figure_columns(rows: Influence, which: slice | Indices) -> list[Column]:
     ]
 
 
-def _findings(regression: FittedModel, rows: Influence, marks: Unusual) -> Iterator[str]:
-    design = regression.design
+def _findings(model: FittedModel, rows: Influence, marks: Unusual) -> Iterator[str]:
+    design = model.design
     decisive = np.isnan(room(rows.leverage))
     kinds = (
         (marks.outlier, "Y is further from the prediction than chance explains in {}."),
@@ -151,9 +137,9 @@ def _findings(regression: FittedModel, rows: Influence, marks: Unusual) -> Itera
 
 
 def _cut_offs(marks: Unusual, alpha: float) -> str:
-    rule = f"{LEVERAGE_MULTIPLE} times the mean leverage" + ", or at most 0.99" * (
-        marks.leverage_cut >= 0.99
-    )
+    rule = f"{LEVERAGE_MULTIPLE} times the mean leverage"
+    if marks.leverage_cut >= HIGHEST_LEVERAGE_CUT:
+        rule += f", or at most {HIGHEST_LEVERAGE_CUT}"
     return (
         f"Cut-offs. Large residual: a studentized residual beyond ±{LARGE_RESIDUAL:g}, which about "
         "1 row in 20 has by chance. Outlier: a deleted residual beyond "
@@ -164,9 +150,18 @@ def _cut_offs(marks: Unusual, alpha: float) -> str:
 
 
 @cell_function(allows=LEAST_SQUARES)
-def REG_INFLUENCE(regression: FittedModel) -> Table:
+def REG_INFLUENCE(model: FittedModel) -> Table:
     """Each observation's leverage, studentized and deleted residuals and Cook's D, with flags for
     the unusual ones."""
-    fit = regression.fit
-    rows = influence(fit, regression.weighted_residuals, leverage(fit, regression.design.x))
-    return influence_table(regression, rows, USUAL_LEVEL)
+    rows = influence(model.fit, model.weighted_residuals, model.leverage)
+    codes = _flag_codes(find_unusual(model.fit, rows, USUAL_LEVEL))
+    # Only a row with a flag is given its address.
+    flagged, cells = np.flatnonzero(codes), np.full(len(codes), "", dtype=object)
+    cells[flagged] = _addresses(model, flagged)
+    columns = [
+        g.OBSERVATION.column(model.design.rows.fitted + 1),
+        *_figure_columns(rows, slice(None)),
+        Column("Flags", _FLAG_TEXTS[codes].tolist(), "label"),
+        Column("Address", cells.tolist(), "label"),
+    ]
+    return Table(None, columns)

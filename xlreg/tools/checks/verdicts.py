@@ -1,6 +1,7 @@
 """Tests each assumption of a least-squares fit, and gives its verdict as a code."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -25,6 +26,7 @@ from xlreg.tools.checks.residual_tests import (
     shapiro_wilk,
 )
 
+# A year of months, and a year of weeks.
 _USUAL_LAGS, _MOST_LAGS = 12, 53
 
 Assumption = Literal["Linearity", "Independence", "Normality", "Even spread", "Collinearity"]
@@ -54,6 +56,7 @@ Code = Literal[
     "high vif",
 ]
 
+# The test for a curve uses up one residual degree of freedom, and needs another.
 FEWEST_DF = 2
 # A square whose F is under this share of RESET's leaves most of the curve unexplained.
 _SHARE_OF_CURVE = 0.5
@@ -93,7 +96,7 @@ def earlier_residuals(model: FittedModel, residuals: Floats, lag: int) -> Floats
 
 
 def autocorrelations(model: FittedModel) -> Floats:
-    """From lag 1 to a year of the data's seasons, but to a quarter of its periods at most."""
+    """The residuals' autocorrelations: for a year of lags, or a quarter of the periods if fewer."""
     time = model.design.time
     wanted = max(_USUAL_LAGS, time.timeline.season_length if time.timeline else 0)
     lags = range(1, max(min(wanted, _MOST_LAGS, len(np.unique(time.periods)) // 4), 1) + 1)
@@ -104,18 +107,18 @@ def autocorrelations(model: FittedModel) -> Floats:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`p_value` is None for a figure that is judged by a cut-off.
+    """The outcome of one check, with the evidence on which the advice rests.
 
-    The rest is evidence for the advice: a `square` that would help, whether that `suffices`,
-    whether a `log` of Y might, Durbin-Watson's `bounds`, and the `columns` that are collinear.
+    `p_value` is None for a figure that is judged by a cut-off. `square` is a term that would help,
+    `bounds` are Durbin-Watson's, and `columns` are those that are collinear.
     """
 
     code: Code
     statistic: float = math.nan
     p_value: float | None = math.nan
     square: Term | None = None
-    suffices: bool = False
-    log: bool = False
+    square_suffices: bool = False
+    log_may_help: bool = False
     bounds: tuple[float, float] | None = None
     columns: tuple[int, ...] = ()
 
@@ -124,7 +127,7 @@ def verdicts(model: FittedModel, alpha: float) -> dict[Assumption, Verdict]:
     if code := why_untestable(model):
         tests = [Verdict(code)] * 4
     else:
-        tests = [each(model, alpha) for each in (linearity, independence, normality, even_spread)]
+        tests = [test(model, alpha) for test in (linearity, independence, normality, even_spread)]
     return dict(zip(get_args(Assumption), [*tests, collinearity(model)], strict=True))
 
 
@@ -141,25 +144,21 @@ def linearity(model: FittedModel, alpha: float) -> Verdict:
     if curve.p_value >= alpha:
         return Verdict("straight", *curve)
     # A column that is a square already, or has one, is not to be squared.
-    curved = {
-        at
-        for term_group in term_groups(model)
-        for at, formula in term_group.formulas.items()
-        if any(
-            term_group.degree(each) > 1 for each in term_group.factors if each.key in formula.keys
-        )
-    }
-    plain = [
-        at - 1
-        for at in model.kept_slopes
-        if not (design.columns[at - 1].levels or isinstance(design.columns[at - 1].term, Power))
-        and at not in curved
-    ]
+    curved: set[int] = set()
+    for group in term_groups(model):
+        squared = {factor.key for factor in group.factors if group.degree(factor) > 1}
+        curved.update(at for at, formula in group.formulas.items() if squared & set(formula.keys))
+    plain = []
+    for at in model.kept_slopes:
+        column = design.columns[at - 1]
+        if not (column.levels or isinstance(column.term, Power) or at in curved):
+            plain.append(at - 1)
     best = best_square(fit, design.x, plain, residuals)
     if best is None or best[1].p_value >= alpha:
         return Verdict("curved", *curve)
-    suffices = best[1].statistic >= _SHARE_OF_CURVE * curve.statistic
-    return Verdict("curved", *curve, Power(design.columns[best[0]].term, 2), suffices)
+    at, test = best
+    suffices = test.statistic >= _SHARE_OF_CURVE * curve.statistic
+    return Verdict("curved", *curve, Power(design.columns[at].term, 2), suffices)
 
 
 def has_lag_of_y(model: FittedModel) -> bool:
@@ -195,7 +194,8 @@ def normality(model: FittedModel, alpha: float) -> Verdict:
         return Verdict("one value")
     if test.p_value >= alpha:
         return Verdict("normal", *test)
-    return Verdict("not normal", *test, log=bool((model.residuals > 0).mean() < 0.5))
+    is_skewed_right = bool((model.residuals > 0).mean() < 0.5)
+    return Verdict("not normal", *test, log_may_help=is_skewed_right)
 
 
 def even_spread(model: FittedModel, alpha: float) -> Verdict:
@@ -206,19 +206,18 @@ def even_spread(model: FittedModel, alpha: float) -> Verdict:
         return Verdict("even", *test)
     high, sizes = model.predicted > np.median(model.predicted), np.abs(residuals)
     widens = high.any() and sizes[high].mean() > sizes[~high].mean()
-    return Verdict("uneven", *test, log=bool(widens))
+    return Verdict("uneven", *test, log_may_help=bool(widens))
 
 
 def collinearity(model: FittedModel) -> Verdict:
     fit = model.fit
     largest = float(np.nanmax(variance_inflation(fit)))
 
-    def verdict(code: Code, columns: np.ndarray | None = None) -> Verdict:
-        places = () if columns is None else tuple((columns + 1).tolist())
-        return Verdict(code, largest, None, columns=places)
+    def verdict(code: Code, columns: Sequence[int] = ()) -> Verdict:
+        return Verdict(code, largest, None, columns=tuple(columns))
 
-    if not fit.kept[1:].all():
-        return verdict("dropped", np.flatnonzero(~fit.kept[1:]))
+    if model.dropped_slopes:
+        return verdict("dropped", model.dropped_slopes)
     if fit.df_regression == 1:
         return verdict("one column")
     if largest <= NOTABLE_VIF:
@@ -232,4 +231,4 @@ def collinearity(model: FittedModel) -> Verdict:
         return verdict("built in")
     is_high, ranked = outside.max() > HIGH_VIF, np.argsort(-outside, kind="stable")
     worst = ranked[outside[ranked] > (HIGH_VIF if is_high else NOTABLE_VIF)]
-    return verdict("high vif" if is_high else "notable vif", worst)
+    return verdict("high vif" if is_high else "notable vif", (worst + 1).tolist())

@@ -17,20 +17,20 @@ _LONGEST_LIST, _STRONGEST = 6, 20
 
 
 def correlations(columns: Sequence[Floats]) -> Floats:
-    """NaN for a column that does not vary."""
-    units = np.array([unit_length(each, True) for each in columns])
+    """The correlation matrix, which is NaN for a column that does not vary."""
+    units = np.array([unit_length(column, True) for column in columns])
     varies = np.where(units.any(axis=1), 1.0, np.nan)
     return np.asarray(np.clip(units @ units.T, -1, 1) * varies * varies[:, None])
 
 
 def correlation_p_values(r: Floats, count: int) -> Floats:
-    """Two-sided, by the t test with n - 2 degrees of freedom."""
+    """The two-sided p-value of each r, by the t test with n - 2 degrees of freedom."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return t_p_value(r * np.sqrt((count - 2) / ((1 - r) * (1 + r))), count - 2)
 
 
 def correlation_tables(names: Sequence[str], r: Floats, count: int = 0) -> Iterator[Table]:
-    """With the `count` of rows, the p-values too."""
+    """The correlations as a matrix or a list of pairs, with p-values if given the rows' `count`."""
     first, second = np.triu_indices(len(names), 1)
     if len(names) > _LARGEST_MATRIX:
         strongest = np.argsort(-np.abs(r[first, second]), kind="stable")[:_STRONGEST]

@@ -26,13 +26,15 @@ from xlreg.writing.dates import input_format
 from xlreg.writing.wording import correlation, p_equals
 
 TITLE = "DESCRIPTIVE STATISTICS"
+# More charts, lines on one chart or bars than these would be hard to read.
 _MOST_CHARTS, _MOST_LINES, _MOST_BARS = 16, 4, 30
+# From this size up, three decimals would be too many.
 _LARGE = 10_000
 
 
 @dataclass(frozen=True)
-class Spread:
-    """The quartiles are those of Excel's QUARTILE.INC, and of R's quantile."""
+class ColumnSummary:
+    """A column's summary. The quartiles are those of Excel's QUARTILE.INC and R's quantile."""
 
     count: int
     mean: float
@@ -40,7 +42,7 @@ class Spread:
     five_numbers: tuple[float, ...]
 
 
-def spread(values: Floats) -> Spread:
+def summarize(values: Floats) -> ColumnSummary:
     count, ordered = len(values), np.sort(values)
     places = np.linspace(0, count - 1, 5)
     below, above = ordered[places.astype(np.intp)], ordered[np.ceil(places).astype(np.intp)]
@@ -48,11 +50,11 @@ def spread(values: Floats) -> Spread:
     length = float(unit_length(values, True) @ (values - five[2]))
     deviation = length / math.sqrt(count - 1) if count > 1 else math.nan
     mean = float(five[2] + (values - five[2]).mean())
-    return Spread(count, mean, deviation, tuple(five.tolist()))
+    return ColumnSummary(count, mean, deviation, tuple(five.tolist()))
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class NumericColumn:
     """A column of numbers. `source` is None for a Y of two values, which is 1 for the event."""
 
     name: str
@@ -62,26 +64,25 @@ class Measured:
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """`members` are places among the fitted rows."""
+    """The rows at one level of a category, by their places among the fitted rows."""
 
     name: str
     members: Indices
 
 
-def measured_columns(design: Design) -> list[Measured]:
+def numeric_columns(design: Design) -> list[NumericColumn]:
     """Y as it was given, and then each other column of numbers that the terms read."""
     y = Input(design.y_field)
-    others = dict.fromkeys([*(e for e in inputs_of(design.response) if not e.lag), *design.of_x])
-    numeric = [
-        each
-        for each in others
-        if each not in design.categories and replace(each, as_levels=False) != y
+    in_response = [source for source in inputs_of(design.response) if not source.lag]
+    columns = [
+        NumericColumn(source.name, design.inputs.values[source], source)
+        for source in dict.fromkeys([*in_response, *design.of_x])
+        if source not in design.categories and replace(source, as_levels=False) != y
     ]
-    columns = [Measured(each.name, design.inputs.values[each], each) for each in numeric]
     if design.outcome:
         name = f"{design.y_field.name} is {design.outcome.event}"
-        return [Measured(name, design.y, None), *columns]
-    return [Measured(y.name, design.inputs.values[y], y), *columns]
+        return [NumericColumn(name, design.y, None), *columns]
+    return [NumericColumn(y.name, design.inputs.values[y], y), *columns]
 
 
 def groups_of(design: Design, source: Input) -> Iterator[Group]:
@@ -99,22 +100,17 @@ def straight_line(x: Floats, y: Floats) -> tuple[Floats, Floats] | None:
 
 
 def description_tables(design: Design, fewest_correlated: int = 2) -> Iterator[Block]:
-    columns, count = measured_columns(design), len(design.y)
+    columns, count = numeric_columns(design), len(design.y)
     y = columns[0]
-    yield _summary(
-        TITLE, "Column", {each.name: each.values for each in columns}, _formats(design, columns)
-    )
+    values = {column.name: column.values for column in columns}
+    yield _summary(TITLE, "Column", values, _formats(design, columns))
     for source, category in design.categories.items():
         by_level = {group.name: y.values[group.members] for group in groups_of(design, source)}
-        yield _summary(
-            f"{y.name} by {category.name}",
-            category.name,
-            by_level,
-            _formats(design, [y]) * len(by_level),
-        )
+        formats = [_format(design, y)] * len(by_level)
+        yield _summary(f"{y.name} by {category.name}", category.name, by_level, formats)
     if len(columns) >= fewest_correlated:
-        r = correlations([each.values for each in columns])
-        yield from correlation_tables([each.name for each in columns], r, count)
+        r = correlations([column.values for column in columns])
+        yield from correlation_tables([column.name for column in columns], r, count)
 
 
 def description_blocks(design: Design) -> Iterator[Block]:
@@ -123,12 +119,12 @@ def description_blocks(design: Design) -> Iterator[Block]:
     is_plain = kind_of(design).predicts_y and not (design.categories or design.is_in_time)
     is_drawn = is_plain and len(design.columns) == 1
     charts = [] if is_drawn else list(_charts(design))
-    plain = ", without their weights" * (design.weights is not None)
+    plain = "" if design.weights is None else ", without their weights"
     remark = (
         f"These figures are for the {len(design.y):,} rows that are fitted{plain}. Q1 and Q3 are "
         "those of Excel's QUARTILE.INC."
     )
-    if {"date", "moment"} & set(_formats(design, measured_columns(design))):
+    if {"date", "moment"} & set(_formats(design, numeric_columns(design))):
         remark += " The SD of dates is in days."
     if len(charts) > _MOST_CHARTS:
         remark += f" Only the first {_MOST_CHARTS} X are charted."
@@ -137,20 +133,22 @@ def description_blocks(design: Design) -> Iterator[Block]:
 
 
 def _one_correlation(design: Design) -> Iterator[str]:
-    """It needs no table."""
-    if len(columns := measured_columns(design)) != 2:
+    """With only two columns, their correlation is given in a sentence and needs no table."""
+    columns = numeric_columns(design)
+    if len(columns) != 2:
         return
-    r = correlations([each.values for each in columns])[0, 1:]
-    if np.isfinite(p := float(correlation_p_values(r, len(design.y))[0])):
-        pair = " and ".join(each.name for each in columns)
+    r = correlations([column.values for column in columns])[0, 1:]
+    p = float(correlation_p_values(r, len(design.y))[0])
+    if math.isfinite(p):
+        pair = " and ".join(column.name for column in columns)
         yield f"The correlation of {pair} is {correlation(float(r[0]))} ({p_equals(p)})."
 
 
-def _formats(design: Design, columns: Sequence[Measured]) -> list[Format]:
-    return [_format(design, each) for each in columns]
+def _formats(design: Design, columns: Sequence[NumericColumn]) -> list[Format]:
+    return [_format(design, column) for column in columns]
 
 
-def _format(design: Design, column: Measured) -> Format:
+def _format(design: Design, column: NumericColumn) -> Format:
     """Dates are shown as dates, and figures of an everyday size with three decimals."""
     if column.source and (shown := input_format(design, column.source)) != "data":
         return shown
@@ -161,24 +159,23 @@ def _format(design: Design, column: Measured) -> Format:
 def _summary(
     title: str, heading: str, columns: dict[str, np.ndarray], formats: Sequence[Format]
 ) -> Table:
-    rows = [
-        _figures(spread(each), shown) for each, shown in zip(columns.values(), formats, strict=True)
-    ]
+    summaries = map(summarize, columns.values())
+    rows = [_figures(summary, shown) for summary, shown in zip(summaries, formats, strict=True)]
     statistics = zip((g.COUNT, g.MEAN, g.SD, *g.FIVE_NUMBERS), zip(*rows, strict=True), strict=True)
     figures = [statistic.column(cells) for statistic, cells in statistics]
     return Table(title, [Column(heading, list(columns), "label"), *figures])
 
 
-def _figures(found: Spread, shown: Format) -> list[Cell]:
-    """The SD of dates is in days."""
+def _figures(found: ColumnSummary, shown: Format) -> list[Cell]:
+    # The SD of dates is a number of days, not a date.
     deviation = Cell(found.deviation, "number" if shown == "number" else "statistic")
     five = [Cell(value, shown) for value in found.five_numbers]
     return [Cell(found.count), Cell(found.mean, shown), deviation, *five]
 
 
 def _charts(design: Design) -> Iterator[Chart]:
-    y, *numeric = measured_columns(design)
-    by_category = {each: list(groups_of(design, each)) for each in design.categories}
+    y, *numeric = numeric_columns(design)
+    by_category = {source: list(groups_of(design, source)) for source in design.categories}
     few = (groups for groups in by_category.values() if len(groups) <= _MOST_LINES)
     lines = next(few, [Group("", np.arange(len(design.y)))])
     for x in numeric[: _MOST_CHARTS + 1]:
@@ -195,8 +192,8 @@ def _charts(design: Design) -> Iterator[Chart]:
             yield Chart(f"{name}, by {source.name}", source.name, name, series)
 
 
-def _scatter(design: Design, x: Measured, y: Measured, groups: Sequence[Group]) -> Chart:
-    """Each group's own straight line, which takes no account of the model's other X."""
+def _scatter(design: Design, x: NumericColumn, y: NumericColumn, groups: Sequence[Group]) -> Chart:
+    """Y against one X, with a straight line for each group that ignores the model's other X."""
     series, shown = [], 0
     along = input_format(design, x.source) if x.source else "data"
     numbers = design.table.rows.numbers(design.rows.fitted)
@@ -207,7 +204,7 @@ def _scatter(design: Design, x: Measured, y: Measured, groups: Sequence[Group]) 
         series.append(Series(group.name or y.name, data, "x", "y", "points", tone, rows))
         shown += data.length
         if line := straight_line(across, up):
-            ends = chart_data([replace(c, cells=e) for c, e in zip(columns, line, strict=True)])
+            ends = chart_data([replace(columns[axis], cells=line[axis]) for axis in (0, 1)])
             name = f"Line for {group.name}" if group.name else "Line"
             series.append(Series(name, ends, "x", "y", "line", tone if group.name else 1))
     sample = "" if shown == len(numbers) else f" (sample of {shown:,} of {len(numbers):,})"

@@ -25,24 +25,30 @@ from xlreg.writing.equation import equation
 from xlreg.writing.wording import figure, p_equals, percent
 
 _COST = re.compile(r"cost|overhead|expense|maintenance|utilities", re.IGNORECASE)
+# With more X than this, the intercept's sentence says "every X".
 _MOST_NAMED = 4
+# The exponential of more than this would overflow.
+_LARGEST_LOG = 700
 
 # Below this R Square, a significant model is said to be weak.
-WEAK_FIT = 0.25
+_WEAK_FIT = 0.25
 # When Adjusted R Square is this far below R Square, the fit is said to be flattered.
-SHRINKAGE = 0.1
+_LARGE_ADJUSTMENT = 0.1
 ASSOCIATION = "Regression shows association. By itself it does not show cause and effect."
 
 
-def intercept_sentences(regression: FittedModel) -> Iterator[str]:
-    design = regression.design
+def intercept_sentences(model: FittedModel) -> Iterator[str]:
+    design = model.design
     # Where a base level has a column of its own, the intercept is not that level's.
     if not design.intercept or any(map(design.has_base_column, design.categories)):
         return
-    numeric, value = _numeric_parts(regression), float(regression.fit.estimates[0])
-    where = [f"{each.name} is {each.levels[each.base]}" for each in design.categories.values()]
+    numeric, value = _numeric_parts(model), float(model.fit.estimates[0])
+    where = [
+        f"{category.name} is {category.levels[category.base]}"
+        for category in design.categories.values()
+    ]
     if len(numeric) > _MOST_NAMED:
-        where.insert(0, f"every {'numeric ' * bool(where)}X is 0")
+        where.insert(0, "every numeric X is 0" if where else "every X is 0")
     elif numeric:
         names = listed(list(map(label, numeric)))
         where.insert(0, f"{names} {'are' if len(numeric) > 1 else 'is'} 0")
@@ -52,9 +58,11 @@ def intercept_sentences(regression: FittedModel) -> Iterator[str]:
     columns = (evaluate(part, design.inputs).high for part in numeric)
     if any(column.min() > 0 or column.max() < 0 for column in columns):
         sentence += " That is outside the data, so it is an extrapolation."
-    elif (logged := design.logged_y) and abs(power := value * LOG_UNITS[logged.name]) < 700:
-        sentence += f" So {predicted_y(design)} there is {figure(math.exp(power))}."
-    if _is_cost_line(regression):
+    elif design.logged_y:
+        power = value * LOG_UNITS[design.logged_y.name]
+        if abs(power) < _LARGEST_LOG:
+            sentence += f" So {predicted_y(design)} there is {figure(math.exp(power))}."
+    if _is_cost_line(model):
         sentence += (
             " In cost accounting it is read as the fixed cost, and a slope as a variable cost per "
             "unit, within the range of the data."
@@ -62,10 +70,10 @@ def intercept_sentences(regression: FittedModel) -> Iterator[str]:
     yield sentence
 
 
-def _numeric_parts(regression: FittedModel) -> list[Term]:
-    """What must be 0. A power or a product of what is 0 already needs no mention."""
-    design = regression.design
-    columns = [design.columns[at - 1] for at in regression.kept_slopes]
+def _numeric_parts(model: FittedModel) -> list[Term]:
+    """The terms that are 0 at the intercept, less powers and products of those same terms."""
+    design = model.design
+    columns = [design.columns[at - 1] for at in model.kept_slopes]
     own = [column.term for column in columns if not column.levels]
 
     def follows(term: Term) -> bool:
@@ -77,31 +85,32 @@ def _numeric_parts(regression: FittedModel) -> list[Term]:
     return [term for term in own if not follows(term)]
 
 
-def _is_cost_line(regression: FittedModel) -> bool:
+def _is_cost_line(model: FittedModel) -> bool:
     """A cost, fitted as a positive constant plus positive amounts for each unit of activity."""
-    design, estimates = regression.design, regression.fit.estimates[regression.fit.kept]
+    design, estimates = model.design, model.fit.estimates[model.fit.kept]
     terms = [design.response, *(column.term for column in design.columns)]
     is_line = all(isinstance(term, Variable) for term in terms) and not design.categories
     return bool(is_line and _COST.search(design.y_name) and (estimates > 0).all())
 
 
-def explanation(regression: FittedModel, alpha: float) -> list[str]:
+def explanation(model: FittedModel, alpha: float) -> list[str]:
     return [
-        equation(regression),
-        *_fit_sentences(regression, alpha),
-        *slope_sentences(regression, alpha),
-        *_code_sentences(regression),
-        *intercept_sentences(regression),
-        *_cautions(regression, alpha),
+        equation(model),
+        *_fit_sentences(model, alpha),
+        *slope_sentences(model, alpha),
+        *_code_sentences(model),
+        *intercept_sentences(model),
+        *_cautions(model, alpha),
     ]
 
 
-def _fit_sentences(regression: FittedModel, alpha: float) -> Iterator[str]:
-    fit, y = regression.fit, regression.design.y_name
-    share, weighted = inference.r_square(fit), "weighted " * (fit.weights is not None)
+def _fit_sentences(model: FittedModel, alpha: float) -> Iterator[str]:
+    fit, y = model.fit, model.design.y_name
+    share, weighted = inference.r_square(fit), "" if fit.weights is None else "weighted "
     if fit.is_exact:
-        why = "there are only as many rows as coefficients" if not fit.df_residual else None
-        why = why or (f"{y} does not vary" if not fit.explained else "every residual is 0")
+        why = "every residual is 0" if fit.explained else f"{y} does not vary"
+        if not fit.df_residual:
+            why = "there are only as many rows as coefficients"
         yield f"The equation fits the data exactly and cannot be tested, because {why}."
         return
     if fit.intercept:
@@ -115,7 +124,7 @@ def _fit_sentences(regression: FittedModel, alpha: float) -> Iterator[str]:
             f"mean of {y}, and cannot be compared with that of a model that has one."
         )
     start = f"The standard error of estimate is {figure(fit.standard_error)}"
-    if (weights := regression.design.weights) is None:
+    if (weights := model.design.weights) is None:
         yield f"{start}: a prediction of {y} is typically off by about that much."
     else:
         yield (
@@ -135,9 +144,9 @@ def _fit_sentences(regression: FittedModel, alpha: float) -> Iterator[str]:
         )
 
 
-def _code_sentences(regression: FittedModel) -> Iterator[str]:
-    for at, top in coded_columns(regression):
-        name = regression.names[at]
+def _code_sentences(model: FittedModel) -> Iterator[str]:
+    for at, top in coded_columns(model):
+        name = model.names[at]
         yield (
             f"{name} takes only the values 1 to {top}, and the model treats each step as the same "
             f"size. If those are seasons or codes, fit them as a category: use the term "
@@ -145,25 +154,25 @@ def _code_sentences(regression: FittedModel) -> Iterator[str]:
         )
 
 
-def _cautions(regression: FittedModel, alpha: float) -> Iterator[str]:
-    fit, design = regression.fit, regression.design
+def _cautions(model: FittedModel, alpha: float) -> Iterator[str]:
+    fit, design = model.fit, model.design
     share, adjusted = inference.r_square(fit), inference.adjusted_r_square(fit)
     significant = f_test(fit, alpha).rejects
-    if not fit.kept[1:].all():
+    if model.dropped_slopes:
         yield "A redundant column was left out, and the coefficients depend on which one that was."
-    if significant and fit.intercept and share < WEAK_FIT:
+    if significant and fit.intercept and share < _WEAK_FIT:
         yield (
             f"Significant is not the same as strong: most of the variation in {design.y_name} is "
             "unexplained."
         )
-    if significant and share - adjusted > SHRINKAGE:
+    if significant and share - adjusted > _LARGE_ADJUSTMENT:
         yield (
             "There are few rows for this many X, so R Square flatters the model: Adjusted R "
             f"Square is {adjusted:.1%}. Expect a poorer fit on new data."
         )
-    p_values = inference.coefficients(fit, 1 - alpha).p_value[regression.kept_slopes]
+    p_values = inference.coefficients(fit, 1 - alpha).p_value[model.kept_slopes]
     are_weak = significant and len(p_values) > 1 and np.all(p_values >= alpha)
-    if are_weak and len(term_groups(regression)) == len(p_values):
+    if are_weak and len(term_groups(model)) == len(p_values):
         yield (
             "The X variables are significant together, though none adds significantly to the "
             "others, so their separate slopes are uncertain."
@@ -186,9 +195,9 @@ def _cautions(regression: FittedModel, alpha: float) -> Iterator[str]:
 
 
 @cell_function(allows=KINDS)
-def REG_EXPLAIN(regression: FittedModel) -> list[list[str]]:
+def REG_EXPLAIN(model: FittedModel) -> list[list[str]]:
     """The result in plain sentences, with the cautions that apply."""
-    return [[sentence] for sentence in regression.kind.explanation(regression, USUAL_ALPHA)]
+    return [[sentence] for sentence in model.kind.explanation(model, USUAL_ALPHA)]
 
 
 def meaning_section(job: Job) -> Part:

@@ -15,7 +15,8 @@ from xlreg.stats.inference import combination
 
 # A bend of no more than this share of Y comes from the rounding of the data.
 _ROUNDING = 1e-14
-_MOST_GAPS = 12
+# A reader would not follow more sentences than this about one term.
+MOST_CONTRASTS = 12
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Effect:
 
 
 @dataclass(frozen=True)
-class At:
+class HeldAt:
     """Where another factor is held: at one of its levels or, if it has none, at its mean."""
 
     factor: Factor
@@ -34,22 +35,22 @@ class At:
 
 @dataclass(frozen=True)
 class Slope:
-    """`extra` is by how much it exceeds the slope at the base level."""
+    """The change in Y for one more unit. `extra` is its excess over the slope at the base level."""
 
     factor: Factor
     effect: Effect
-    at: At | None = None
+    at: HeldAt | None = None
     extra: Effect | None = None
 
 
 @dataclass(frozen=True)
-class Gap:
-    """A level less its base. `extra` is by how much that exceeds the gap at the other's base."""
+class Contrast:
+    """A level less the base level. `extra` is its excess over that at the other factor's base."""
 
     factor: Factor
     level: float
     effect: Effect
-    at: At | None = None
+    at: HeldAt | None = None
     extra: Effect | None = None
 
 
@@ -64,7 +65,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class Curve:
-    """`slope` is at the factor's mean, and `bend` multiplies its square; 0 if it is straight."""
+    """A parabola in one factor: its `slope` at the mean, and the coefficient of the square."""
 
     factor: Factor
     slope: float
@@ -76,17 +77,17 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Crossing:
+class Interaction:
     """By how much each of two slopes changes for one more unit of the other factor."""
 
     effect: Effect
 
 
-Reading = Slope | Gap | Constant | Curve | Crossing
+Reading = Slope | Contrast | Constant | Curve | Interaction
 
 
 def readings(model: FittedModel, term_group: TermGroup) -> list[Reading]:
-    """None at all where the coefficients have no plain reading."""
+    """What a group's coefficients say, which is nothing where they have no plain reading."""
     if not (term_group.is_readable and model.fit.kept[list(term_group.formulas)].all()):
         return []
     numeric = [factor for factor in term_group.factors if not factor.levels]
@@ -106,12 +107,15 @@ def readings(model: FittedModel, term_group: TermGroup) -> list[Reading]:
         case [], 2:
             gaps = list(reader.gaps_by_level(*grouped))
             both = [*gaps, *reader.gaps_by_level(*grouped[::-1])]
-            return next((list(each) for each in (both, gaps) if len(each) <= _MOST_GAPS), [])
+            if len(gaps) <= MOST_CONTRASTS:
+                return both if len(both) <= MOST_CONTRASTS else gaps
     return []
 
 
 @dataclass(frozen=True)
 class _Reader:
+    """Works out each reading as a linear combination of the estimates, and tests it."""
+
     model: FittedModel
     term_group: TermGroup
 
@@ -152,7 +156,7 @@ class _Reader:
                 yield Constant(factor, level, amount)
             return
         for level in list(factor.levels)[1:]:
-            yield Gap(factor, level, self.effect(self.gap(factor, level, {})))
+            yield Contrast(factor, level, self.effect(self.gap(factor, level, {})))
 
     def extra(self, multiples: Floats, at_base: Floats) -> Effect | None:
         return self.effect(multiples - at_base) if (multiples != at_base).any() else None
@@ -160,23 +164,27 @@ class _Reader:
     def slopes_by_level(self, factor: Factor, group: Factor) -> Iterator[Reading]:
         slopes = [self.slope(factor, {group.key: level}) for level in group.levels]
         for level, slope in zip(group.levels, slopes, strict=True):
-            yield Slope(factor, self.effect(slope), At(group, level), self.extra(slope, slopes[0]))
-        at = At(factor, float(factor.values.mean()))
+            yield Slope(
+                factor, self.effect(slope), HeldAt(group, level), self.extra(slope, slopes[0])
+            )
+        at = HeldAt(factor, float(factor.values.mean()))
         for level in list(group.levels)[1:]:
-            yield Gap(group, level, self.effect(self.gap(group, level, {factor.key: at.value})), at)
+            yield Contrast(
+                group, level, self.effect(self.gap(group, level, {factor.key: at.value})), at
+            )
 
     def gaps_by_level(self, factor: Factor, other: Factor) -> Iterator[Reading]:
         for level in list(factor.levels)[1:]:
-            gaps = [self.gap(factor, level, {other.key: each}) for each in other.levels]
+            gaps = [self.gap(factor, level, {other.key: held}) for held in other.levels]
             for held, gap in zip(other.levels, gaps, strict=True):
-                yield Gap(
-                    factor, level, self.effect(gap), At(other, held), self.extra(gap, gaps[0])
+                yield Contrast(
+                    factor, level, self.effect(gap), HeldAt(other, held), self.extra(gap, gaps[0])
                 )
 
     def crossed(self, first: Factor, second: Factor) -> Iterator[Reading]:
         for factor, other in ((first, second), (second, first)):
-            at = At(other, float(other.values.mean()))
+            at = HeldAt(other, float(other.values.mean()))
             yield Slope(factor, self.effect(self.slope(factor, {other.key: at.value})), at)
         step = float(np.abs(second.values).max())
         at_zero, at_step = (self.slope(first, {second.key: value}) for value in (0.0, step))
-        yield Crossing(self.effect((at_step - at_zero) / step))
+        yield Interaction(self.effect((at_step - at_zero) / step))

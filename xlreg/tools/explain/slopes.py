@@ -21,27 +21,36 @@ from xlreg.design.terms import (
 from xlreg.model.fitted import FittedModel
 from xlreg.model.surface import Factor, Key, TermGroup, is_yes_or_no, term_groups
 from xlreg.phrases import capitalized, counted, listed
-from xlreg.tools.explain.readings import At, Constant, Crossing, Curve, Effect, Gap, Slope, readings
-from xlreg.writing.cautions import Rival, rivals
+from xlreg.tools.explain.readings import (
+    MOST_CONTRASTS,
+    Constant,
+    Contrast,
+    Curve,
+    Effect,
+    HeldAt,
+    Interaction,
+    Slope,
+    readings,
+)
+from xlreg.writing.cautions import CollinearPartner, collinear_partners
 from xlreg.writing.dates import term_format, value_text
 from xlreg.writing.wording import correlation, figure, p_equals
 
+# Whole numbers in this range are taken for years, and get no thousands separator.
 _YEARS = range(1800, 2200)
 
 # Beyond this the exponential would overflow, and a percentage would mean nothing to a reader.
 _LARGEST_LOG_CHANGE = 20
-_MOST_GAPS = 12
 
 
 def predicted_y(design: Design) -> str:
-    """Such as "predicted Price". A logged Y is spoken of in its own units."""
+    """The words for a prediction, such as "predicted Price". A logged Y is in its own units."""
     if is_yes_or_no(design.y):
         return f"the predicted probability that {design.y_name} is 1"
     match design.response:
         case Difference(Variable() as inner, periods) | Change(Variable() as inner, periods):
-            return f"the predicted change in {label(inner)}" + f" over {periods} periods" * (
-                periods > 1
-            )
+            span = f" over {periods} periods" if periods > 1 else ""
+            return f"the predicted change in {label(inner)}{span}"
     return f"predicted {label(design.logged_y.inner) if design.logged_y else design.y_name}"
 
 
@@ -75,10 +84,11 @@ def round_step(design: Design, factor: Factor) -> float:
 
 
 def value_of(design: Design, factor: Factor, value: float) -> str:
-    """As a date or a year if it is one, and with digits enough to place it within the data."""
+    """Writes a value as a date, as a year, or with digits enough to place it within the data."""
     key, values = factor.key, factor.values
     if isinstance(key, Variable):
-        column = design.sources.get(source := Input(key.field))
+        source = Input(key.field)
+        column = design.sources.get(source)
         if _is_dated(design, key) or (column and column.calendar):
             return value_text(design, source, round(value))
     if int(values.min()) in _YEARS and int(values.max()) in _YEARS and not (values % 1).any():
@@ -89,57 +99,57 @@ def value_of(design: Design, factor: Factor, value: float) -> str:
     return figure(value, 4 + max(0, math.floor(places)))
 
 
-def slope_sentences(regression: FittedModel, alpha: float) -> Iterator[str]:
-    every = term_groups(regression)
-    writer = Writer(regression, alpha, len(every) > 1, rivals(regression, alpha))
-    for term_group in every:
-        yield from writer.term_group(term_group)
-
-
-def _base(factor: Factor) -> str:
-    return next(iter(factor.levels.values()))
+def slope_sentences(model: FittedModel, alpha: float) -> Iterator[str]:
+    groups = term_groups(model)
+    partners = collinear_partners(model, alpha)
+    writer = SlopeWriter(model, alpha, len(groups) > 1, partners)
+    for group in groups:
+        yield from writer.sentences(group)
 
 
 @dataclass(frozen=True)
-class Writer:
-    regression: FittedModel
+class SlopeWriter:
+    """Puts the readings of a model's coefficients into sentences."""
+
+    model: FittedModel
     alpha: float
     has_others: bool
-    rivals: Mapping[int, Rival]
+    partners: Mapping[int, CollinearPartner]
 
-    def term_group(self, term_group: TermGroup) -> Iterator[str]:
+    def sentences(self, term_group: TermGroup) -> Iterator[str]:
         yield from self.handmade(term_group)
-        if not (found := readings(self.regression, term_group)):
-            columns = [self.regression.design.columns[at - 1] for at in term_group.formulas]
+        found = readings(self.model, term_group)
+        if not found:
+            columns = [self.model.design.columns[at - 1] for at in term_group.formulas]
             names = listed(list(dict.fromkeys(label(column.term) for column in columns)))
             yield (
                 f"The coefficients of {names} must be read together, not one at a time. "
                 "Compare forecasts to see what they say."
             )
-        gaps = [each for each in found if isinstance(each, Gap) and not each.at]
-        if len(gaps) > _MOST_GAPS:
+        gaps = [reading for reading in found if isinstance(reading, Contrast) and not reading.at]
+        if len(gaps) > MOST_CONTRASTS:
             found = [pick(gaps, key=lambda gap: gap.effect.amount) for pick in (max, min)]
             yield (
-                f"{gaps[0].factor.name} has {len(gaps)} levels besides {_base(gaps[0].factor)}. "
+                f"{gaps[0].factor.name} has {len(gaps)} levels besides {gaps[0].factor.base}. "
                 "The highest and the lowest follow, and the others are read in the same way."
             )
         for reading in found:
             match reading:
                 case Slope():
-                    yield self.slope(reading) + self.rivalry(term_group)
-                case Gap():
-                    yield self.gap(reading) + self.rivalry(term_group)
+                    yield self.slope(reading) + self.collinearity(term_group)
+                case Contrast():
+                    yield self.contrast(reading) + self.collinearity(term_group)
                 case Curve():
                     yield self.curve(reading)
                 case Constant(factor, level, amount):
                     where = f"{factor.name} is {factor.levels[level]}"
                     yield f"Where {where}, the constant term is {figure(amount)}."
-                case Crossing(effect):
-                    yield self.crossing(effect)
+                case Interaction(effect):
+                    yield self.interaction(effect)
 
-    def crossing(self, effect: Effect) -> str:
+    def interaction(self, effect: Effect) -> str:
         return (
-            f"For {self.regression.design.y_name}, each of those two slopes "
+            f"For {self.model.design.y_name}, each of those two slopes "
             f"{'rises' if effect.amount > 0 else 'falls'} by {figure(abs(effect.amount))} for "
             f"each extra unit of the other variable{self.verdict(effect)}."
         )
@@ -151,42 +161,41 @@ class Writer:
                 parts = list(dict.fromkeys(names[key] for key in formula.keys))
                 made = "by squaring" if len(parts) == 1 else "by multiplying"
                 yield (
-                    f"{self.regression.names[at]} is worked out "
+                    f"{self.model.names[at]} is worked out "
                     f"{made if formula.value else 'from'} {listed(parts)}, so it cannot be held "
                     f"constant while {listed(parts, joiner='or')} changes."
                 )
 
     @property
     def subject(self) -> str:
-        return predicted_y(self.regression.design)
+        return predicted_y(self.model.design)
 
     def value(self, factor: Factor, value: float) -> str:
-        return value_of(self.regression.design, factor, value)
+        return value_of(self.model.design, factor, value)
 
     def step(self, factor: Factor) -> tuple[str, float]:
-        """Where a whole unit is more than the data covers, a part of one."""
-        design = self.regression.design
+        """The words for a step in the factor, and its size: less than 1 if the data spans less."""
+        design = self.model.design
         if np.ptp(factor.values) < 1 and (size := round_step(design, factor)) < 1:
             return f"for each extra {figure(size)} of {factor.name}", size
         return natural_step(design, factor.key)
 
-    def opening(self, at: At | None = None) -> str:
-        """Up to the verb: "Holding the other variables constant, predicted Price"."""
-        clauses = ["holding the other variables constant"] * self.has_others
+    def opening(self, at: HeldAt | None = None) -> str:
+        """A sentence up to its verb: "Holding the other variables constant, predicted Price"."""
+        clauses = []
         if at:
-            value = (
-                at.factor.levels.get(at.value)
-                or f"at its mean of {self.value(at.factor, at.value)}"
-            )
-            clauses.insert(0, f"where {at.factor.name} is {value}")
-        text = ", ".join([*clauses, self.subject])
-        return capitalized(text)
+            value = at.factor.levels.get(at.value)
+            value = value or f"at its mean of {self.value(at.factor, at.value)}"
+            clauses.append(f"where {at.factor.name} is {value}")
+        if self.has_others:
+            clauses.append("holding the other variables constant")
+        return capitalized(", ".join([*clauses, self.subject]))
 
     def size(self, amount: float) -> str:
-        """In percent where Y is logged."""
-        if isinstance(self.regression.design.response, Change):
+        """The size of a change in Y, which is in percent where Y is logged."""
+        if isinstance(self.model.design.response, Change):
             return f"{figure(100 * abs(amount))} percentage points"
-        if not (response := self.regression.design.logged_y):
+        if not (response := self.model.design.logged_y):
             return figure(abs(amount))
         growth = amount * LOG_UNITS[response.name]
         if abs(growth) < _LARGEST_LOG_CHANGE:
@@ -200,27 +209,30 @@ class Writer:
         return f"{'rises' if slope > 0 else 'falls'} by {self.size(slope * step)} {words}"
 
     def verdict(self, effect: Effect) -> str:
-        """With one X column the model's own test has said it already."""
-        if math.isnan(p := effect.p_value) or self.regression.fit.df_regression == 1:
+        """Whether an effect is significant. With one X column, the F test has said so already."""
+        p = effect.p_value
+        if math.isnan(p) or self.model.fit.df_regression == 1:
             return ""
         return f" ({'significant' if p < self.alpha else 'not significant'}, {p_equals(p)})"
 
-    def comparison(self, noun: str, reading: Slope | Gap) -> str:
-        if not (reading.at and reading.extra) or math.isnan(p := reading.extra.p_value):
+    def comparison(self, noun: str, reading: Slope | Contrast) -> str:
+        if not (reading.at and reading.extra) or math.isnan(reading.extra.p_value):
             return ""
+        p = reading.extra.p_value
         differs, other = "differs" if p < self.alpha else "does not differ", reading.at.factor
         return (
             f" That {noun} {differs} significantly from the one where {other.name} is "
-            f"{_base(other)} ({p_equals(p)})."
+            f"{other.base} ({p_equals(p)})."
         )
 
-    def rivalry(self, term_group: TermGroup) -> str:
+    def collinearity(self, term_group: TermGroup) -> str:
         at, *others = term_group.formulas
-        if others or not (rival := self.rivals.get(at)):
+        partner = self.partners.get(at)
+        if others or not partner:
             return ""
-        name, other = self.regression.names[at], self.regression.names[rival.at]
+        name, other = self.model.names[at], self.model.names[partner.at]
         return (
-            f" But r is {correlation(rival.r)} between {name} and {other}, so the data can hardly "
+            f" But r is {correlation(partner.r)} between {name} and {other}, so the data can hardly "
             f"tell them apart: this does not show that {name} is unimportant."
         )
 
@@ -228,7 +240,7 @@ class Writer:
         factor, effect = reading.factor, reading.effect
         change = f"{self.change(factor, effect.amount)}{self.verdict(effect)}"
         sentence = f"{self.opening(reading.at)} {change}.{self.comparison('slope', reading)}"
-        response, term = self.regression.design.logged_y, factor.key
+        response, term = self.model.design.logged_y, factor.key
         if response and isinstance(term, Function) and term.name in LOG_UNITS:
             elasticity = effect.amount * LOG_UNITS[response.name] / LOG_UNITS[term.name]
             sentence += (
@@ -237,12 +249,12 @@ class Writer:
             )
         return sentence
 
-    def gap(self, reading: Gap) -> str:
+    def contrast(self, reading: Contrast) -> str:
         factor, amount = reading.factor, reading.effect.amount
         size = f"{self.size(amount)} {'higher' if amount > 0 else 'lower'}"
         return (
             f"{self.opening(reading.at)} is {size if amount else 'no higher'} where {factor.name} "
-            f"is {factor.levels[reading.level]} than where {factor.name} is {_base(factor)}"
+            f"is {factor.levels[reading.level]} than where {factor.name} is {factor.base}"
             f"{self.verdict(reading.effect)}.{self.comparison('gap', reading)}"
         )
 
@@ -258,10 +270,10 @@ class Writer:
             pace = "faster" if curve.turn <= low else "more slowly"
             shape = f"{'rises' if curve.slope > 0 else 'falls'} ever {pace} across the data"
         p, mean = curve.bend.p_value, self.value(factor, float(factor.values.mean()))
-        tested = f" The bend is {'' if p < self.alpha else 'not '}significant ({p_equals(p)})."
-        return (
+        text = (
             f"The fit is a curve in {name}, with no single slope. {self.opening()} {shape}. "
             f"Where {name} is at its mean of {mean}, it {self.change(factor, curve.slope)}."
-            + tested
-            * (not math.isnan(p))
         )
+        if not math.isnan(p):
+            text += f" The bend is {'' if p < self.alpha else 'not '}significant ({p_equals(p)})."
+        return text

@@ -24,7 +24,7 @@ _NO_TEST = "There is no test, because the fit is exact or a standard error could
 
 @dataclass(frozen=True)
 class WrittenTest:
-    """`null` and `alternative` are clauses, which the conclusion repeats."""
+    """A test in words and figures. `null` and `alternative` are clauses for sentences to use."""
 
     null: str
     alternative: str
@@ -78,65 +78,53 @@ def _rule(outcome: HypothesisTest, rule: str) -> str:
 
 def all_zero(subject: str, count: int) -> tuple[str, str]:
     """The null hypothesis that so many of the `subject` are 0, and its alternative."""
-    every, one = ("the", "the") if count == 1 else ("every", "at least one")
-    return f"{every} {subject} is 0", f"{one} {subject} differs from 0"
+    if count == 1:
+        return f"the {subject} is 0", f"the {subject} differs from 0"
+    return f"every {subject} is 0", f"at least one {subject} differs from 0"
 
 
-def written_f_test(regression: FittedModel, alpha: float) -> WrittenTest:
-    outcome, slopes = f_test(regression.fit, alpha), regression.kept_slopes
-    which = f" of {regression.names[slopes[0]]}" if len(slopes) == 1 else ""
+def written_f_test(model: FittedModel, alpha: float) -> WrittenTest:
+    outcome, slopes = f_test(model.fit, alpha), model.kept_slopes
+    which = f" of {model.names[slopes[0]]}" if len(slopes) == 1 else ""
     null, alternative = all_zero(f"population slope{which}", len(slopes))
+    return _written_f(null, alternative, outcome, g.F, "df regression")
+
+
+def written_partial_f(null: str, alternative: str, outcome: HypothesisTest) -> WrittenTest:
+    return _written_f(null, alternative, outcome, g.PARTIAL_F, "df tested")
+
+
+def _written_f(
+    null: str, alternative: str, outcome: HypothesisTest, statistic: g.Statistic, df_label: str
+) -> WrittenTest:
     figures = [
-        g.F.row(outcome.statistic),
-        ("df regression", Cell(outcome.df[0], "count")),
+        statistic.row(outcome.statistic),
+        (df_label, Cell(outcome.df[0], "count")),
         ("df residual", Cell(outcome.df[1], "count")),
         g.CRITICAL_F.row(outcome.critical),
     ]
     return WrittenTest(null, alternative, "F is above the critical F", figures, outcome)
 
 
-def category_places(regression: FittedModel) -> dict[str, list[int]]:
+def category_places(model: FittedModel) -> dict[str, list[int]]:
     """Where the dummies of each term that has any stand among the estimates, by its name."""
     places: dict[str, list[int]] = {}
-    for at in regression.kept_slopes:
-        column = regression.design.columns[at - 1]
+    for at in model.kept_slopes:
+        column = model.design.columns[at - 1]
         # With no base, the dummies are intercepts or slopes, not differences.
-        if column.levels and not all(
-            regression.design.has_base_column(s) for s, _ in column.levels
-        ):
+        if not all(model.design.has_base_column(source) for source, _ in column.levels):
             places.setdefault(label(column.term), []).append(at)
     return places
 
 
-def written_category_tests(regression: FittedModel, alpha: float) -> dict[str, WrittenTest]:
-    """One F test for all the dummies of each term that has any, by the term's name."""
-    tests = {}
-    for name, indices in category_places(regression).items():
-        outcome = wald_test(regression.fit, indices, alpha)
-        given = ", given the other terms" * (len(indices) < len(regression.kept_slopes))
-        null, alternative = all_zero(f"population coefficient of {name}", len(indices))
-        tests[name] = written_partial_f(f"{null}{given}", alternative, outcome)
-    return tests
-
-
-def written_partial_f(null: str, alternative: str, outcome: HypothesisTest) -> WrittenTest:
-    figures = [
-        g.PARTIAL_F.row(outcome.statistic),
-        ("df tested", Cell(outcome.df[0], "count")),
-        ("df residual", Cell(outcome.df[1], "count")),
-        g.CRITICAL_F.row(outcome.critical),
-    ]
-    return WrittenTest(null, alternative, "F is above the critical F", figures, outcome)
-
-
 def written_t_test(
-    regression: FittedModel, index: int, null_value: float, tail: Tail, alpha: float
+    model: FittedModel, index: int, null_value: float, tail: Tail, alpha: float
 ) -> WrittenTest:
-    outcome = t_test(regression.fit, index, null_value, tail, alpha)
-    name, value = regression.names[index], figure(null_value, 15)
+    outcome = t_test(model.fit, index, null_value, tail, alpha)
+    name, value = model.names[index], figure(null_value, 15)
     subject = f"the population coefficient of {name}" if index else "the population intercept"
     figures = [
-        ("Coefficient", Cell(float(regression.fit.estimates[index]))),
+        ("Coefficient", Cell(float(model.fit.estimates[index]))),
         g.T_STAT.row(outcome.statistic),
         g.DF.row(outcome.df[0]),
         g.CRITICAL_T.row(outcome.critical),
@@ -146,15 +134,13 @@ def written_t_test(
     return WrittenTest(null, alternative, f"t {side} the critical t", figures, outcome)
 
 
-def written_r_test(regression: FittedModel, alpha: float) -> WrittenTest:
-    if not regression.is_simple:
+def written_r_test(model: FittedModel, alpha: float) -> WrittenTest:
+    if not model.is_simple:
         raise XlregError("The test of r needs one X column. For several, use REG_FTEST.")
-    index = regression.kept_slopes[0]
-    outcome = t_test(regression.fit, index, 0.0, "two", alpha)
-    subject = (
-        f"the population correlation of {regression.names[index]} and {regression.design.y_name}"
-    )
-    figures = [g.R.row(signed_r(regression.fit)), *r_test_figures(outcome)]
+    index = model.kept_slopes[0]
+    outcome = t_test(model.fit, index, 0.0, "two", alpha)
+    subject = f"the population correlation of {model.names[index]} and {model.design.y_name}"
+    figures = [g.R.row(signed_r(model.fit)), *r_test_figures(outcome)]
     rule = "r is further from 0 than the critical r"
     return WrittenTest(f"{subject} is 0", f"{subject} differs from 0", rule, figures, outcome)
 
@@ -167,27 +153,31 @@ def r_test_figures(outcome: HypothesisTest) -> list[Row]:
     ]
 
 
-def hypothesis_blocks(regression: FittedModel, alpha: float) -> Iterator[Block]:
-    overall = written_f_test(regression, alpha)
-    if regression.fit.is_exact:
+def hypothesis_blocks(model: FittedModel, alpha: float) -> Iterator[Block]:
+    if model.fit.is_exact:
         yield Text("HYPOTHESIS TESTS", ["There are no tests, because the fit is exact."])
         return
-    yield from overall.blocks("F TEST OF THE MODEL")
-    tests = [written_t_test(regression, at, 0.0, "two", alpha) for at in regression.kept_slopes]
+    yield from written_f_test(model, alpha).blocks("F TEST OF THE MODEL")
+    tests = [written_t_test(model, at, 0.0, "two", alpha) for at in model.kept_slopes]
     if len(tests) == 1:
         yield from tests[0].blocks("T TEST OF THE SLOPE")
     else:
         given = "the term's population coefficient, given the other terms,"
         hypotheses = _hypotheses(f"{given} is 0", "it differs from 0")
         yield Text("T TEST OF EACH TERM", [hypotheses, _rule(tests[0].outcome, tests[0].rule)])
-        yield tests_table([regression.names[at] for at in regression.kept_slopes], tests)
-    yield from _category_blocks(regression, alpha)
-    if regression.is_simple and not kind_not_in(regression.design.model, ["holdout"]):
-        yield from written_r_test(regression, alpha).blocks("TEST OF THE CORRELATION")
+        yield tests_table([model.names[at] for at in model.kept_slopes], tests)
+    yield from _category_blocks(model, alpha)
+    if model.is_simple and not kind_not_in(model.design.model, ["holdout"]):
+        yield from written_r_test(model, alpha).blocks("TEST OF THE CORRELATION")
 
 
-def _category_blocks(regression: FittedModel, alpha: float) -> Iterator[Block]:
-    for name, test in written_category_tests(regression, alpha).items():
+def _category_blocks(model: FittedModel, alpha: float) -> Iterator[Block]:
+    """One F test for all the dummies of each term that has any."""
+    for name, indices in category_places(model).items():
+        null, alternative = all_zero(f"population coefficient of {name}", len(indices))
+        if len(indices) < len(model.kept_slopes):
+            null += ", given the other terms"
+        test = written_partial_f(null, alternative, wald_test(model.fit, indices, alpha))
         yield from test.blocks(f"F TEST OF {name}")
 
 
@@ -198,14 +188,14 @@ def tests_table(names: Sequence[str], tests: Sequence[WrittenTest]) -> Table:
 
 
 @cell_function(allows=LEAST_SQUARES)
-def REG_FTEST(regression: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
+def REG_FTEST(model: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
     """The F test of the model: hypotheses, F, critical F, p and decision."""
-    return written_f_test(regression, alpha).table()
+    return written_f_test(model, alpha).table()
 
 
 @cell_function(allows=LEAST_SQUARES)
 def REG_TTEST(
-    regression: FittedModel,
+    model: FittedModel,
     term: TermName | None = None,
     null_value: float = 0.0,
     tail: Tail = "two",
@@ -218,14 +208,14 @@ def REG_TTEST(
     null_value: The coefficient's value under H0. 0 by default.
     tail: What H1 says: "two" (the default), "less" or "greater".
     """
-    index = regression.kept_slopes[0] if term is None else term_index(regression, term)
-    return written_t_test(regression, index, null_value, tail, alpha).table()
+    index = model.kept_slopes[0] if term is None else term_index(model, term)
+    return written_t_test(model, index, null_value, tail, alpha).table()
 
 
 @cell_function(with_arguments=(), allows=["holdout"])
-def REG_RTEST(regression: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
+def REG_RTEST(model: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
     """The test of a correlation: r, critical r, t, p and decision."""
-    return written_r_test(regression, alpha).table()
+    return written_r_test(model, alpha).table()
 
 
 def tests_section(job: Job) -> Part:

@@ -1,5 +1,6 @@
 """The cells that hold the data, the workings that read them, and the warnings about them."""
 
+import math
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -30,6 +31,7 @@ _INCOMPLETE = "Rows left out for an empty cell{lag}: {count}. "
 _DROPPED = "Left out, as constant or repeating earlier X: {count} (see #N/A). "
 _LEVEL = "Confidence Level must be from 50 to under 100. "
 _TOTAL = "The last row looks like a total: if so, clear it. "
+# In no more rows than this, the last could be the sum of the others by chance.
 _FEWEST_TOTALLED = 5
 
 
@@ -65,7 +67,9 @@ def paste_table(plan: Plan) -> Table:
     guide = padded(["Headings here", "Numbers from here"], plan.room + 1, None)
     columns = [Column(None, guide, "label", name="guide")]
     for at, (field, column) in enumerate(data_columns(plan).items()):
-        role = "Y, to predict" if not at else f"X{at}" if plan.has_spares else "X"
+        role = f"X{at}" if plan.has_spares else "X"
+        if at == 0:
+            role = "Y, to predict"
         example = [] if at and plan.is_spare(at - 1) else [field.name, *_shown(plan, column)]
         cells = padded(example, plan.room + 1, None)
         columns.append(Column(role, cells, "data", name=f"data{at}", is_input=True))
@@ -73,19 +77,19 @@ def paste_table(plan: Plan) -> Table:
 
 
 def _shown(plan: Plan, column: TypedColumn) -> list[Value]:
-    levels = column.levels
-    return [
-        None if value != value else value if levels is None else levels[int(value)]
-        for value in column.values[plan.rows].tolist()
-    ]
+    values, levels = column.values[plan.rows].tolist(), column.levels
+    if levels is None:
+        return [None if math.isnan(value) else value for value in values]
+    return [None if math.isnan(code) else levels[int(code)] for code in values]
 
 
 def sheet_row(plan: Plan, observation: str) -> str:
-    return f"ROW([data0#head])+{'1+' * bool(plan.room)}{observation}"
+    """The formula for an observation's row on the sheet. A template has a row for headings."""
+    return f"ROW([data0#head])+{'1+' if plan.room else ''}{observation}"
 
 
 def _input_column(plan: Plan, at: int, source: Input) -> Column:
-    """Each row's period and group are fixed, and so is a row's being left out."""
+    """The checked values of one input. Which row a lag reads, and which are left out, is fixed."""
     design, places = plan.design, np.flatnonzero(~plan.is_excluded)
     values = np.full(len(plan.rows), np.nan)
     values[places] = design.inputs_at(plan.rows[places]).values[source]
@@ -96,7 +100,7 @@ def _input_column(plan: Plan, at: int, source: Input) -> Column:
     data = f"data{list(data_columns(plan)).index(source.field)}"
 
     def formula(row: str) -> str:
-        """INDEX survives cut and paste, where a plain reference would follow the cell."""
+        # INDEX survives cut and paste, where a plain reference would follow the cell.
         where = f"[{data}#all],{sheet_row(plan, row)}" if plan.room else f"[{data}],{row}"
         return checked(plan, source, f"INDEX({where})")
 
@@ -106,18 +110,18 @@ def _input_column(plan: Plan, at: int, source: Input) -> Column:
     for place in places.tolist():
         if earlier is None:
             cells[place] = known[place]
-        elif (read := earlier[plan.rows[place]]) >= 0:
-            number = np.searchsorted(plan.rows, read) + 1
+        elif earlier[plan.rows[place]] >= 0:
+            number = np.searchsorted(plan.rows, earlier[plan.rows[place]]) + 1
             cells[place] = Cell(known[place], formula=formula(str(number)))
     cells += [0 if at and plan.is_spare(at - 1) else ""] * (plan.length - len(cells))
     return Column(heading, cells, "data", formula("[@number]"), f"input{at}")
 
 
 def row_workings(plan: Plan) -> Table:
-    design, regression = plan.design, plan.regression
+    design, model = plan.design, plan.model
     inputs = [_input_column(plan, at, source) for at, source in enumerate(plan.inputs)]
     state = state_column(plan, inputs, "state")
-    counts = list(accumulate(int(each == "used") for each in state.cells))
+    counts = list(accumulate(int(cell == "used") for cell in state.cells))
 
     def read(source: Input) -> str:
         return f"[@input{plan.inputs.index(source)}]"
@@ -127,29 +131,25 @@ def row_workings(plan: Plan) -> Table:
         return Column(heading, cells, "data", f'IF({USED},{formula},"")', name)
 
     x_columns = [
-        model_column(f"X{j + 1}", design.x.high[:, j], column_formula(plan, c, read), f"x{j}")
-        for j, c in enumerate(design.columns)
+        model_column(f"X{j + 1}", design.x.high[:, j], column_formula(plan, column, read), f"x{j}")
+        for j, column in enumerate(design.columns)
     ]
     places = padded((plan.places + 1).tolist(), plan.length)
     place = 'IF([problem]<>"","",IF([@number]>[n],"",MATCH([@number],[count],0)))'
     numbers = np.arange(plan.length) + 1
+    observations = numbers if plan.room else plan.rows + 1
     columns = [
         Column("Place", numbers, "count", name="number"),
-        Column(
-            g.OBSERVATION.label,
-            numbers if plan.room else plan.rows + 1,
-            "count",
-            name="observation",
-        ),
+        Column(g.OBSERVATION.label, observations, "count", name="observation"),
         *inputs,
         state,
         Column("Used so far", counts, "count", 'COUNTIF([state#0]:[@state],"used")', "count"),
         Column("Rows in use", places, "count", place, "place"),
         model_column("Y", design.y, term_formula(design.response, read), "y"),
         *x_columns,
-        model_column("Predicted", regression.predicted, prediction(plan, "x"), "fitted"),
-        model_column("Difference", regression.residuals, "[@y]-[@fitted]", "difference"),
-        model_column("Residual", regression.residuals, "IF([exact],0,[@difference])", "error"),
+        model_column("Predicted", model.predicted, prediction(plan, "x"), "fitted"),
+        model_column("Difference", model.residuals, "[@y]-[@fitted]", "difference"),
+        model_column("Residual", model.residuals, "IF([exact],0,[@difference])", "error"),
     ]
     return Table("WORKINGS, ROW BY ROW", columns)
 
@@ -161,21 +161,22 @@ def prediction(plan: Plan, x: str) -> str:
 
 def warning(plan: Plan) -> Text:
     excluded = int(plan.is_excluded.sum())
-    incomplete = len(plan.rows) - excluded - plan.regression.fit.observations
+    incomplete = len(plan.rows) - excluded - plan.model.fit.observations
     # A template's empty rows are only room to spare.
     left_out = 'COUNTIF([state],"incomplete")' if plan.room else f"ROWS([state])-{excluded}-[n]"
     stored, formulas = "", []
     for message, count, formula in (
-        (_INCOMPLETE.replace("{lag}", " or a lag" * plan.has_lag), incomplete, left_out),
+        (_INCOMPLETE.replace("{lag}", " or a lag" if plan.has_lag else ""), incomplete, left_out),
         (_DROPPED, plan.dropped, f"{plan.filled_columns}-[k]"),
     ):
-        stored += message.format(count=count) * bool(count)
+        if count:
+            stored += message.format(count=count)
         formulas.append(f'IF({formula}>0,{text_formula(message, count=f"({formula})")},"")')
     formulas.append(f'IF(ISNUMBER([alpha]),"","{_LEVEL}")')
     if plan.room:
-        last = "2*INDEX([{0}],MAX([place]))"
         sums = [
-            f"ABS({last.format(each)}-SUM([{each}]))<1E-9*MAX([{each}])" for each in ("y", "x0")
+            f"ABS(2*INDEX([{name}],MAX([place]))-SUM([{name}]))<1E-9*MAX([{name}])"
+            for name in ("y", "x0")
         ]
         formulas.append(f'IF(AND([n]>{_FEWEST_TOTALLED},{",".join(sums)}),"{_TOTAL}","")')
     return Text(
@@ -184,7 +185,10 @@ def warning(plan: Plan) -> Text:
 
 
 def _problems(plan: Plan) -> Iterator[tuple[str, str]]:
-    """In an order that reaches no condition while an earlier problem makes it an error."""
+    """The condition and the message of each problem that would stop the fit, as formulas.
+
+    They are in an order that reaches no condition while an earlier problem makes it an error.
+    """
     size, last = len(plan.columns), f"data{len(data_columns(plan)) - 1}"
     if plan.room:
         top = "ROW([data0#head])+1"
@@ -234,7 +238,7 @@ def state_table(plan: Plan) -> Table:
         "Problem": Cell("", formula=problem, name="problem"),
         "Level, in percent": Cell(round(100 * plan.confidence, 8), formula=valid, name="percent"),
         "Alpha": Cell(plan.alpha, formula="(100-[percent])/100", name="alpha"),
-        "The fit is exact": Cell(plan.regression.fit.is_exact, formula=exact, name="exact"),
+        "The fit is exact": Cell(plan.model.fit.is_exact, formula=exact, name="exact"),
     }
     columns = [Column(None, list(rows), "label"), Column(None, list(rows.values()), "data")]
     return Table(

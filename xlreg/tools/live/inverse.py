@@ -1,7 +1,11 @@
-"""Least squares in cells, through the inverse of the X columns' correlations."""
+"""Least squares in cells, through the inverse of the X columns' correlations.
 
-from collections.abc import Sequence
+LINEST would not do: it refuses empty cells, and spreadsheets differ on a redundant column.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -16,11 +20,13 @@ LARGEST_VIF = 1e8
 
 # A column with less than this share of its own is left out as redundant.
 _LEAST_OWN_SHARE = "1E-11"
+# Below the first a square would underflow, and past the second a matrix has no usable inverse.
+_SMALLEST_SPREAD, _SINGULAR = 1e-140, 1e14
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """The values to store. `centres` and `spreads` are for each X column and then Y."""
+    """The values of the solver's cells. `centres` and `spreads` are for each X and then Y."""
 
     centres: Floats
     spreads: Floats
@@ -39,49 +45,43 @@ class Solution:
         return float(1 - explained) if self.spreads[column] else 0.0
 
 
-def solve(regression: FittedModel) -> Solution:
-    """Refuses a model for which the sheet could only show its warning."""
-    design, fit = regression.design, regression.fit
+def solve(model: FittedModel) -> Solution:
+    """Solves as the sheet will, and refuses a model for which it could only show its warning."""
+    design, fit = model.design, model.fit
     values = np.column_stack([design.x.high, design.y])
-    centres = values.mean(axis=0) * fit.intercept
-    varies = np.asarray((values != values[0] * fit.intercept).any(axis=0))
-    spreads = np.linalg.norm(values - centres, axis=0) * varies
+    centres = values.mean(axis=0) if fit.intercept else np.zeros(values.shape[1])
+    varies = np.asarray((values != (values[0] if fit.intercept else 0)).any(axis=0))
+    spreads = np.where(varies, np.linalg.norm(values - centres, axis=0), 0.0)
     scaled = (values - centres) / np.where(spreads, spreads, np.inf)
     correlations, kept = scaled.T @ scaled, fit.kept[1:].astype(float)
     among_kept = correlations[:-1, :-1] * np.outer(kept, kept)
     np.fill_diagonal(among_kept, 1)
     if not fit.df_residual or not varies[-1]:
         reason = "more rows than coefficients, and a Y that varies"
-    elif not (np.isfinite(spreads) & (spreads > 1e-140) | ~varies).all():
+    elif not (np.isfinite(spreads) & (spreads > _SMALLEST_SPREAD) | ~varies).all():
         reason = "numbers that Excel can square"
-    elif np.linalg.cond(among_kept) > 1e14 or np.linalg.inv(among_kept).max() > LARGEST_VIF:
+    elif np.linalg.cond(among_kept) > _SINGULAR or np.linalg.inv(among_kept).max() > LARGEST_VIF:
         reason = "X columns that are less alike than these, or they would lose their digits"
     else:
         return Solution(centres, spreads, correlations, kept, among_kept, np.linalg.inv(among_kept))
     raise XlregError(f"Live formulas need {reason}. Make the report without them.", "#NUM!")
 
 
-# Least squares in cells, through the inverse of the X columns' correlations.
-#
-# LINEST would not do: it refuses empty cells, and spreadsheets differ on a redundant column.
-
-
 def solver_tables(plan: Plan, solution: Solution) -> list[Table]:
-    size = len(plan.columns)
-    pairs = [[(i, j) for i in plan.columns] for j in plan.columns]
-    among_kept = [
-        ["1" if i == j else f"[kept#{i}]*[kept#{j}]*[alike{j}#{i}]" for i, j in each]
-        for each in pairs
-    ]
-    inverse = [
-        [ArrayFormula(f"INDEX(MINVERSE({block('among', size)}),{i + 1},{j + 1})") for i, j in each]
-        for each in pairs
-    ]
-    alike = [[_correlation(plan, i, j) for i, j in each] for each in pairs]
+    whole = block("among", len(plan.columns))
+
+    def among_kept(i: int, j: int) -> str:
+        return "1" if i == j else f"[kept#{i}]*[kept#{j}]*[alike{j}#{i}]"
+
+    def inverse(i: int, j: int) -> str:
+        return ArrayFormula(f"INDEX(MINVERSE({whole}),{i + 1},{j + 1})")
+
     return [
         _column_table(plan, solution),
         _slope_table(plan, solution),
-        _square("CORRELATIONS", "alike", solution.correlations[:-1, :-1], alike),
+        _square(
+            "CORRELATIONS", "alike", solution.correlations[:-1, :-1], partial(_correlation, plan)
+        ),
         _square("CORRELATIONS OF THE COLUMNS KEPT", "among", solution.among_kept, among_kept),
         _square("THEIR INVERSE", "inverse", solution.inverse, inverse),
     ]
@@ -99,7 +99,10 @@ def _correlation(plan: Plan, first: int, second: int) -> str:
 
 
 def _column(heading: str, name: str, values: Floats, formulas: Sequence[str]) -> Column:
-    cells = [Cell(v, formula=f) for v, f in zip(values.tolist(), formulas, strict=True)]
+    cells = [
+        Cell(value, formula=formula)
+        for value, formula in zip(values.tolist(), formulas, strict=True)
+    ]
     return Column(heading, cells, "data", name=name)
 
 
@@ -107,9 +110,12 @@ def _labels(count: int, *more: str) -> Column:
     return Column(None, [*(f"X{j + 1}" for j in range(count)), *more], "label")
 
 
-def _square(title: str, name: str, values: Floats, formulas: Sequence[Sequence[str]]) -> Table:
+def _square(title: str, name: str, values: Floats, formula: Callable[[int, int], str]) -> Table:
+    """A square matrix as a table. `formula` takes a cell's row and column."""
+    places = range(len(values))
     columns = [
-        _column(f"X{j + 1}", f"{name}{j}", values[j], each) for j, each in enumerate(formulas)
+        _column(f"X{j + 1}", f"{name}{j}", values[j], [formula(i, j) for i in places])
+        for j in places
     ]
     return Table(title, [_labels(len(values)), *columns])
 
@@ -121,8 +127,8 @@ def _column_table(plan: Plan, solution: Solution) -> Table:
     ranges = [f"[{_name(plan, j)}]" for j in range(len(plan.columns) + 1)]
     columns = [
         _labels(len(plan.columns), "Y"),
-        _column("Centre", "centres", solution.centres, [centre.format(each) for each in ranges]),
-        _column("Spread", "spreads", solution.spreads, [spread.format(each) for each in ranges]),
+        _column("Centre", "centres", solution.centres, [centre.format(cells) for cells in ranges]),
+        _column("Spread", "spreads", solution.spreads, [spread.format(cells) for cells in ranges]),
     ]
     return Table("EACH COLUMN", columns)
 
@@ -148,7 +154,7 @@ def _slope_table(plan: Plan, solution: Solution) -> Table:
         _column("r with Y", "with y", solution.correlations[:-1, -1], with_y),
         _column("Own share", "shares", shares, [_own_share(j) for j in plan.columns]),
         _column("Kept", "kept", solution.kept, [f"IF([@shares]>{_LEAST_OWN_SHARE},1,0)"] * size),
-        _column("Slope", "slopes", np.nan_to_num(plan.regression.fit.estimates[1:]), slopes),
+        _column("Slope", "slopes", np.nan_to_num(plan.model.fit.estimates[1:]), slopes),
         _column("Zero, scaled", "origin", solution.standardized(np.zeros(size)), [origin] * size),
     ]
     return Table("EACH SLOPE", columns)

@@ -53,6 +53,7 @@ _UNDO = {"LN": "EXP({})", "LOG10": "10^{}", "SQRT": "MAX({},0)^2"}
 # Stands for infinity while the two ends of an interval are put in order.
 _BOUNDLESS = "1E+150"
 
+# Empty rows for the user's own X values.
 _SPARE_CASES = 2
 _LIMITS = (g.MEAN_LOWER, g.MEAN_UPPER, g.CASE_LOWER, g.CASE_UPPER)
 _REMARK = (
@@ -71,6 +72,7 @@ def _numeric(plan: Plan) -> list[Input]:
 
 
 def for_complete(cases: Cases, values: Floats) -> list[Value]:
+    """Spreads the values over the complete cases, and leaves the others blank."""
     known = iter(values.tolist())
     return [next(known) if complete else "" for complete in cases.complete]
 
@@ -88,47 +90,44 @@ def range_tables(plan: Plan) -> list[Table]:
 
 
 def outside_formulas(plan: Plan, cases: Cases) -> Column:
-    """The sheet cannot tell whether a case keeps to the pattern that made a column redundant."""
+    """Whether each case is outside the data, which a sheet with a redundant X may not know."""
     beyond = [
         f"[@case input{at}]<[range{at}#0],[@case input{at}]>[range{at}#1]"
         for at in map(plan.inputs.index, _numeric(plan))
     ]
     beyond.append("[@case leverage]>[highest leverage]*(1+1E-9)")
     inside = f'IF([k]<{plan.filled_columns},"{_UNKNOWN}",FALSE)'
-    far = distance(plan.regression, cases)
-    flags = [
-        each or (_UNKNOWN if plan.dropped else False)
-        for each in (far.is_beyond | far.is_remote).tolist()
-    ]
+    far = distance(plan.model, cases)
+    otherwise = _UNKNOWN if plan.dropped else False
+    flags = [is_far or otherwise for is_far in (far.is_beyond | far.is_remote).tolist()]
     cells = for_complete(cases, np.array(flags, dtype=object))
-    column = g.OUTSIDE.column([CHECK if each == "" else each for each in cells])
+    column = g.OUTSIDE.column([CHECK if cell == "" else cell for cell in cells])
     return replace(column, formula=f"IF(OR({','.join(beyond)}),TRUE,{inside})")
 
 
+def _leverage(plan: Plan, distance: str) -> ArrayFormula:
+    """The formula for a leverage, from that for the squared distance from the centre of X."""
+    return ArrayFormula(f"1/[n]+{distance}" if plan.design.intercept else distance)
+
+
 def leverage_table(plan: Plan) -> Table:
-    size, last = len(plan.columns), plan.length - 1
-    x, centres, spreads = (
-        f"[x0#0]:[x{size - 1}#{last}]",
-        f"[centres#0]:[centres#{size - 1}]",
-        f"[spreads#0]:[spreads#{size - 1}]",
-    )
+    size = len(plan.columns)
+    x = f"[x0#0]:[x{size - 1}#{plan.length - 1}]"
+    centres, spreads = f"[centres#0]:[centres#{size - 1}]", f"[spreads#0]:[spreads#{size - 1}]"
     scale = f"TRANSPOSE([kept]/({spreads}+1-[kept]))"
     z = f"(IF(ISNUMBER({x}),{x},0)-TRANSPOSE({centres}))*{scale}*ISNUMBER({x})"
-    formula = (
-        "1/[n]+" * plan.design.intercept
-        + f"MAX(MMULT(MMULT({z},{block('inverse', size)})*{z},[kept]))"
-    )
-    highest = float(leverage(plan.regression.fit, plan.design.x).max())
-    cell = Cell(highest, formula=ArrayFormula(formula), name="highest leverage")
+    formula = _leverage(plan, f"MAX(MMULT(MMULT({z},{block('inverse', size)})*{z},[kept]))")
+    highest = float(plan.model.leverage.max())
+    cell = Cell(highest, formula=formula, name="highest leverage")
     return Table(None, [Column("Highest leverage", [cell], "data")])
 
 
 def own_unit_formulas(plan: Plan, cases: Cases, figures: Sequence[Column]) -> list[Column]:
-    """`figures` are the named columns of the response. Only the cases' X can help to undo it."""
-    design, found = plan.design, predict(plan.regression, cases, plan.confidence)
+    """The forecasts and limits in `figures`, with any log or other transformation of Y undone."""
+    design, found = plan.design, predict(plan.model, cases, plan.confidence)
     if not (own := found.own):
         return []
-    names, undone = {each.key: each.name for each in figures}, layers(design, design.of_x)
+    names, undone = {column.key: column.name for column in figures}, layers(design, design.of_x)
 
     def read(source: Input) -> str:
         return f"[@case input{plan.inputs.index(source)}]"
@@ -143,18 +142,17 @@ def own_unit_formulas(plan: Plan, cases: Cases, figures: Sequence[Column]) -> li
     for pair in ((g.MEAN_LOWER, g.MEAN_UPPER), (g.CASE_LOWER, g.CASE_UPPER)):
         formulas += [f"{pick}({','.join(map(undo, pair))})" for pick in ("MIN", "MAX")]
     if any(_BOUNDLESS in formula for formula in formulas):
-        formulas = [f"IF(ABS({each})>1E+100,NA(),{each})" for each in formulas]
+        formulas = [f"IF(ABS({formula})>1E+100,NA(),{formula})" for formula in formulas]
     statistics = by_statistic(own.forecasts, own.is_median)
-    return [
-        replace(
-            column,
-            formula=formula,
-            heading_formula=None
-            if each == g.FORECAST
-            else text_formula(each.label, level="[percent]"),
+    columns = []
+    for column, formula, statistic in zip(
+        own_unit_columns(found), formulas, statistics, strict=True
+    ):
+        heading = (
+            None if statistic == g.FORECAST else text_formula(statistic.label, level="[percent]")
         )
-        for column, formula, each in zip(own_unit_columns(found), formulas, statistics, strict=True)
-    ]
+        columns.append(replace(column, formula=formula, heading_formula=heading))
+    return columns
 
 
 def _undone(layer: Layer, value: str, read: Reader) -> str:
@@ -174,7 +172,7 @@ def _undone(layer: Layer, value: str, read: Reader) -> str:
         case Product(parts):
             return value + "".join(f"/({term_formula(p, read)})" for p in parts if p is not inner)
         case Sum(signed):
-            rest = Sum(tuple(each for each in signed if each[1] is not inner))
+            rest = Sum(tuple((sign, part) for sign, part in signed if part is not inner))
             own = next(sign for sign, part in signed if part is inner)
             return f"{own}*({value}-{term_formula(rest, read) if rest.parts else 0})"
     return value
@@ -189,18 +187,16 @@ class LiveForecasts:
 
 
 def forecasts(plan: Plan, solution: Solution, groups: Sequence[Cases]) -> LiveForecasts:
-    """The cases in `groups`, and empty rows for more."""
+    """The live forecasts of the cases in `groups`, with empty rows for more."""
     design = plan.design
-    values = {
-        source: np.concatenate([*(each.values[source] for each in groups), [np.nan] * _SPARE_CASES])
-        for source in design.of_x
-    }
+    spare = np.full(_SPARE_CASES, np.nan)
+    values, typed, inputs = {}, [], []
+    for at, source in enumerate(design.of_x):
+        values[source] = np.concatenate([*(group.values[source] for group in groups), spare])
+        typed.append(_typed_column(plan, at, source, values[source]))
+        formula = checked(plan, source, f"[@typed{at}]")
+        inputs.append(_input_column(plan, "case", source, values[source], formula))
     cases = cases_of(design, values)
-    typed = [_typed_column(plan, at, source, values[source]) for at, source in enumerate(values)]
-    inputs = [
-        _input_column(plan, "case", source, each, checked(plan, source, f"[@{cells.name}]"))
-        for cells, (source, each) in zip(typed, values.items(), strict=True)
-    ]
     workings = [
         _workings(plan, solution, "case", inputs, cases),
         *range_tables(plan),
@@ -224,7 +220,7 @@ def _typed_column(plan: Plan, at: int, source: Input, values: Floats) -> Column:
     shown = plain_cells(Column(None, shown_values(plan.design, source, values)))
     choices = f"[levels{plan.inputs.index(source)}]" if source in plan.design.categories else None
     spare = plan.is_spare(at)
-    cells = [Cell(None if spare or each != each else each, choices=choices) for each in shown]
+    cells = [Cell(None if spare or value != value else value, choices=choices) for value in shown]
     if plan.room and (example := cells[0].value) is not None:
         cells[0] = replace(cells[0], formula=f'IF({plan.holds_example},{example},"")')
     name = plan.name_of(at)
@@ -241,7 +237,7 @@ def _typed_column(plan: Plan, at: int, source: Input, values: Floats) -> Column:
 def _input_column(plan: Plan, kind: str, source: Input, values: Floats, formula: str) -> Column:
     at = plan.inputs.index(source)
     spare = plan.is_spare(at - 1)
-    cells = [0 if spare else checked_value(plan, source, each) for each in values.tolist()]
+    cells = [0 if spare else checked_value(plan, source, value) for value in values.tolist()]
     return Column(f"Input {at + 1}", cells, "data", formula, f"{kind} input{at}")
 
 
@@ -259,27 +255,27 @@ def _workings(
 
     x, scaled, size = cases.x.high, solution.standardized(cases.x.high), len(plan.columns)
     columns = [*inputs, state_column(plan, inputs, f"{kind} state")]
-    for j, each in enumerate(plan.design.columns):
-        columns.append(column(f"X{j + 1}", f"x{j}", x[:, j], column_formula(plan, each, read)))
+    for j, model_column in enumerate(plan.design.columns):
+        columns.append(
+            column(f"X{j + 1}", f"x{j}", x[:, j], column_formula(plan, model_column, read))
+        )
     for j in plan.columns:
         formula = f"IF([kept#{j}]=1,([@{kind} x{j}]-[centres#{j}])/[spreads#{j}],0)"
         columns.append(column(f"X{j + 1}, scaled", f"z{j}", scaled[:, j], formula))
     row = f"[@{kind} z0]:[@{kind} z{size - 1}]"
-    distance = (
-        "1/[n]+" * plan.design.intercept + f"SUM(MMULT({row},{block('inverse', size)})*{row})"
-    )
-    values = leverage(plan.regression.fit, cases.x)
-    columns.append(column("Leverage", "leverage", values, ArrayFormula(distance)))
+    formula = _leverage(plan, f"SUM(MMULT({row},{block('inverse', size)})*{row})")
+    values = leverage(plan.model.fit, cases.x)
+    columns.append(column("Leverage", "leverage", values, formula))
     return Table(f"EACH {'FORECAST' if kind == 'case' else 'POINT OF THE LINE'}", columns)
 
 
 def _interval(plan: Plan, kind: str, cases: Cases) -> list[Column]:
     """The forecast and its limits for a case in use."""
-    forecast, *limits = interval_columns(predict(plan.regression, cases, plan.confidence))
+    forecast, *limits = interval_columns(predict(plan.model, cases, plan.confidence))
     columns = [replace(forecast, formula=prediction(plan, f"{kind} x"), name=f"{kind} forecast")]
-    parts = [(sign, one) for one in ("", "1+") for sign in "-+"]
-    for column, statistic, (sign, one) in zip(limits, _LIMITS, parts, strict=True):
-        margin = f"T.INV.2T([alpha],[df])*[s]*SQRT({one}[@{kind} leverage])"
+    parts = [(sign, extra) for extra in ("", "1+") for sign in "-+"]
+    for column, statistic, (sign, extra) in zip(limits, _LIMITS, parts, strict=True):
+        margin = f"T.INV.2T([alpha],[df])*[s]*SQRT({extra}[@{kind} leverage])"
         heading = text_formula(statistic.label, level="[percent]")
         formula = f"[@{kind} forecast]{sign}{margin}"
         columns.append(replace(column, formula=formula, heading_formula=heading))
@@ -292,10 +288,11 @@ def _tables(plan: Plan, cases: Cases, typed: list[Column], states: list[Value]) 
             f'IF([@case state]="used",{column.formula},IF([@case state]="empty","",{otherwise}))'
         )
         pairs = zip(plain_cells(column), states, strict=True)
-        return replace(column, cells=["" if s == "empty" else v for v, s in pairs], formula=formula)
+        cells = ["" if state == "empty" else value for value, state in pairs]
+        return replace(column, cells=cells, formula=formula)
 
     numbered = enumerate(_interval(plan, "case", cases))
-    figures = [replace(each, name=each.name or f"limit{at}") for at, each in numbered]
+    figures = [replace(column, name=column.name or f"limit{at}") for at, column in numbered]
     results = [*map(by_state, figures), by_state(outside_formulas(plan, cases), f'"{CHECK}"')]
     numbers = Column("Case", np.arange(len(states)) + 1, "count")
     blocks: list[Block] = [Table("FORECASTS", [numbers, *typed, *results])]
@@ -303,7 +300,7 @@ def _tables(plan: Plan, cases: Cases, typed: list[Column], states: list[Value]) 
         blocks = [Table("FORECASTS", [numbers, *typed]), Table(None, [numbers, *results])]
     if originals := own_unit_formulas(plan, cases, figures):
         blocks.append(Table(IN_OWN_UNITS, [numbers, *map(by_state, originals)]))
-    return [*blocks, Text(None, [_REMARK, *[_IN_TIME] * plan.design.is_in_time])]
+    return [*blocks, Text(None, [_REMARK, _IN_TIME] if plan.design.is_in_time else [_REMARK])]
 
 
 def _curve(plan: Plan, cases: Cases) -> Cases | None:
@@ -322,20 +319,12 @@ def _reach(plan: Plan, grid: Floats) -> Table:
 def _chart(plan: Plan, cases: Cases, curve: Cases) -> Chart:
     design, source = plan.design, plan.design.of_x[0]
     at, y = plan.inputs.index(source), design.y_name
-    x = x_axis(design, source)
-
-    def data(*columns: Column) -> Table:
-        return chart_table(columns)
-
-    points = data(
-        replace(plan.packed(x, f"input{at}", True), heading_formula=plan.name_of(0)),
-        replace(
-            plan.packed(Column(y, design.y, "data", key="y"), "y", True),
-            heading_formula=plan.name_of(None),
-        ),
-    )
+    x = plan.packed(x_axis(design, source), f"input{at}", for_chart=True)
+    actual = plan.packed(Column(y, design.y, "data", key="y"), "y", for_chart=True)
+    x = replace(x, heading_formula=plan.name_of(0))
+    points = chart_table([x, replace(actual, heading_formula=plan.name_of(None))])
     along = Column("X", curve.values[source], "data", f"[@curve input{at}]", key="x")
-    line = data(along, *_interval(plan, "curve", curve))
+    line = chart_table([along, *_interval(plan, "curve", curve)])
     if_used = 'IF([@case state]="used",[@case {}],NA())'
     forecast = replace(
         _interval(plan, "case", cases)[0], formula=if_used.format("forecast"), name=None
@@ -346,8 +335,7 @@ def _chart(plan: Plan, cases: Cases, curve: Cases) -> Chart:
         ("Confidence", 1, (g.MEAN_LOWER, g.MEAN_UPPER)),
         ("Prediction", 3, (g.CASE_LOWER, g.CASE_UPPER)),
     ):
-        series += [Series(name, line, "x", each.key, "dashes", tone) for each in limits]
-    series.append(
-        Series(g.FORECAST.label, data(new_x, forecast), "x", g.FORECAST.key, "highlight", 2)
-    )
+        series += [Series(name, line, "x", limit.key, "dashes", tone) for limit in limits]
+    marked = chart_table([new_x, forecast])
+    series.append(Series(g.FORECAST.label, marked, "x", g.FORECAST.key, "highlight", 2))
     return Chart("Fitted Values and Forecasts", source.name, y, series)

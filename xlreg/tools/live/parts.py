@@ -29,7 +29,7 @@ from xlreg.tools.longhand.formulas import (
     substituted,
     symbol,
 )
-from xlreg.tools.longhand.steps import DIGITS, SUM_OF, Line, Working, column_format, step_panels
+from xlreg.tools.longhand.steps import DIGITS, SUM_OF, Step, Working, column_format, step_panels
 from xlreg.tools.prediction import FORECASTS
 from xlreg.tools.prediction.cases import Cases
 from xlreg.tools.prediction.new_x import cases_in_table, typed_cases
@@ -57,61 +57,63 @@ HOW_IT_WORKS = Text(
 
 @dataclass(frozen=True, eq=False)
 class LiveWorking(Working):
+    """The longhand steps, with a formula in each cell."""
+
     plan: Plan
 
     @cached_property
     def is_simple(self) -> bool:
-        """A column that is redundant now may not be after an edit."""
+        """Whether there is one X, counting a redundant one, which an edit may bring back."""
         return len(self.plan.columns) == 1
 
     def key(self) -> str:
         return "" if self.plan.room else super().key()
 
-    def _cell(self, name: str, line: Line | None = None, rounds: bool = False) -> str:
+    def _cell(self, name: str, step: Step | None = None, rounds: bool = False) -> str:
         """The name of the cell or column that holds a quantity."""
         if name in _IN_THE_REPORT:
             return name
-        if name == "new_x" and line and self.cases:
-            return f"case x0#{np.flatnonzero(self.cases.complete)[line.case]}"
+        if name == "new_x" and step and self.cases:
+            return f"case x0#{np.flatnonzero(self.cases.complete)[step.case]}"
         quantity = QUANTITIES.get(name)
         if quantity and quantity.is_sum and not quantity.label:
             return f"sum of {names_in(quantity.formula)[0]}"
-        case = f" {line.case}" if line and is_for_case(name) else ""
+        case = f" {step.case}" if step and is_for_case(name) else ""
         return f"{'rounded' if rounds and self.decimals is not None else 'step'} {name}{case}"
 
-    def _for_case(self, line: Line, formula: str) -> str:
-        if line.case is None:
+    def _for_case(self, step: Step, formula: str) -> str:
+        if step.case is None:
             return formula
-        return f'IF([{self._cell("new_x", line)}]="","",{formula})'
+        return f'IF([{self._cell("new_x", step)}]="","",{formula})'
 
     def _sum(self, column: str) -> str:
         return if_sound(f"SUM([step {column}#0]:[step {column}#{self.plan.length - 1}])")
 
-    def result(self, line: Line, rounds: bool) -> Cell:
-        quantity = QUANTITIES[line.name]
-        formula = renamed(formula_of(line.name), lambda name: self._cell(name, line, rounds))
+    def result(self, step: Step, rounds: bool) -> Cell:
+        quantity = QUANTITIES[step.name]
+        formula = renamed(formula_of(step.name), lambda name: self._cell(name, step, rounds))
         if quantity.is_sum:
             formula = self._sum(names_in(quantity.formula)[0])
         if (places := quantity.places(self.decimals if rounds else None)) is not None:
             formula = f"ROUND({formula},{places})"
-        name = self._cell(line.name, line, rounds)
+        name = self._cell(step.name, step, rounds)
         return replace(
-            super().result(line, rounds), formula=self._for_case(line, formula), name=name
+            super().result(step, rounds), formula=self._for_case(step, formula), name=name
         )
 
-    def numbers(self, line: Line) -> Cell:
-        cell, quantity = super().numbers(line), QUANTITIES[line.name]
+    def numbers(self, step: Step) -> Cell:
+        cell, quantity = super().numbers(step), QUANTITIES[step.name]
         if quantity.is_sum:
             return cell
 
         def written(name: str) -> str:
-            value = text = f"[{self._cell(name, line, True)}]"
+            value = text = f"[{self._cell(name, step, True)}]"
             if self.digits(name) == DIGITS:
                 text = f"ROUND({value},MAX(0,{DIGITS - 1}-INT(LOG10(ABS({value})+1E-20))))"
             return f'"&IF({value}<0,"("&{text}&")",{text})&"'
 
         formula = f'"{substituted(by_hand(quantity.formula), written)}"'
-        return replace(cell, formula=self._for_case(line, formula))
+        return replace(cell, formula=self._for_case(step, formula))
 
     def row_tables(self, title: str, names: Sequence[str]) -> list[Block]:
         plan = self.plan
@@ -130,15 +132,15 @@ class LiveWorking(Working):
                 total = Cell(self.exact(SUM_OF[name]), None, self._sum(name), f"sum of {name}")
             pairs.append((column, total))
         if not plan.room:
-            return [Table(title, [_ending(*pair) for pair in pairs])]
+            return [Table(title, [_with_last(*pair) for pair in pairs])]
         # Below a template's empty rows, the sums would never be found.
         sums = [Column(column.heading, [total], column.format) for column, total in pairs]
         sums[0] = replace(sums[0], heading=None)
         return [Table(title, sums), Table(None, [column for column, _ in pairs])]
 
 
-def _ending(column: Column, last: Cell) -> Column:
-    """The column's formula stops short of `last`."""
+def _with_last(column: Column, last: Cell) -> Column:
+    """Adds a last cell, which does not take the column's formula."""
     cells = [Cell(value, formula=column.formula) for value in plain_cells(column)]
     return replace(column, cells=[*cells, last], formula=None)
 
@@ -151,7 +153,7 @@ class Workings:
 
 
 def live_workings(plan: Plan, typed: Cases | None) -> Workings:
-    solution = solve(plan.regression)
+    solution = solve(plan.model)
     groups = [typed] if typed else []
     if len(plan.design.rows.to_forecast):
         # The notes name these rows, whether or not their X values allow a forecast.
@@ -165,7 +167,7 @@ def live_workings(plan: Plan, typed: Cases | None) -> Workings:
 
 
 def live_steps(plan: Plan, workings: Workings, decimals: int | None) -> list[list[Block]]:
-    working = LiveWorking(plan.regression, plan.alpha, decimals, workings.forecasts.cases, plan)
+    working = LiveWorking(plan.model, plan.alpha, decimals, workings.forecasts.cases, plan)
     return step_panels(working)
 
 
@@ -232,12 +234,11 @@ def live_form(section: Section, job: Job) -> Part:
 
 
 def _marked_fixed(part: Part) -> Part:
-    """On a live sheet, it describes the data as it was when the report was made."""
-    blocks = [*part.by_row, *part.blocks, *filter(None, [part.chart])]
-    return Part(
-        [
-            replace(block, title=f"{block.title} (fixed)") if block.title else block
-            for block in blocks
-        ],
-        flags=[replace(flag, text=f"{flag.text} (fixed)") for flag in part.flags],
-    )
+    """Marks a part that has no formulas, and so will not follow changes to the data."""
+    blocks = [*part.by_row, *part.blocks]
+    if part.chart:
+        blocks.append(part.chart)
+    marked = [
+        replace(block, title=f"{block.title} (fixed)") if block.title else block for block in blocks
+    ]
+    return Part(marked, flags=[replace(flag, text=f"{flag.text} (fixed)") for flag in part.flags])

@@ -1,5 +1,6 @@
 """What a live sheet is made from, and the pieces that its formulas are made of."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,18 +41,19 @@ Reader = Callable[[Input], str]
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """With `room`, a template: it takes that many rows, and any headings.
+    """The model that a live sheet states, and the layout of its rows and columns.
 
+    With `room` the sheet is a template, which takes that many rows and any headings.
     A template's spare X columns stand in the regression as columns of zeros.
     """
 
-    regression: FittedModel
+    model: FittedModel
     confidence: float
     room: int = 0
 
     @property
     def design(self) -> Design:
-        return self.regression.design
+        return self.model.design
 
     @property
     def alpha(self) -> float:
@@ -64,15 +66,13 @@ class Plan:
         One that the user left out is there only if a lag may read it.
         """
         dataset = self.design.dataset
-        return (
-            dataset.observations
-            if self.has_lag
-            else np.setdiff1d(dataset.observations, dataset.excluded)
-        )
+        if self.has_lag:
+            return dataset.observations
+        return np.setdiff1d(dataset.observations, dataset.excluded)
 
     @cached_property
     def is_excluded(self) -> Mask:
-        """For each of `rows`."""
+        """Which of `rows` the user left out."""
         return np.isin(self.rows, self.design.dataset.excluded)
 
     @property
@@ -105,10 +105,10 @@ class Plan:
         """The formula for whether a template still has the data that it came with."""
         sums = {"y": self.design.y.sum(), "x0": self.design.x.high[:, 0].sum()}
         same = [f"ABS(SUM([{name}])-{total:.15G})<1E-6" for name, total in sums.items()]
-        return f"IFERROR(AND([k]={self.regression.fit.df_regression},{','.join(same)}),FALSE)"
+        return f"IFERROR(AND([k]={self.model.fit.df_regression},{','.join(same)}),FALSE)"
 
     def is_spare(self, column: int) -> bool:
-        return self.has_spares and not self.regression.fit.kept[column + 1]
+        return self.has_spares and not self.model.fit.kept[column + 1]
 
     @property
     def filled_columns(self) -> str:
@@ -117,7 +117,7 @@ class Plan:
 
     @property
     def dropped(self) -> int:
-        return 0 if self.has_spares else len(self.columns) - self.regression.fit.df_regression
+        return 0 if self.has_spares else len(self.columns) - self.model.fit.df_regression
 
     def unless_spare(self, column: int, formula: str) -> str:
         return f'IF([filled#{column}],{formula},"")' if self.has_spares else formula
@@ -203,7 +203,7 @@ def if_sound(formula: str) -> str:
 
 def text_formula(label: str, **formulas: str) -> str:
     """One of xlreg's own labels, with a formula's result in each of its {fields}."""
-    spliced = label.format(**{name: f'"&{each}&"' for name, each in formulas.items()})
+    spliced = label.format(**{name: f'"&{formula}&"' for name, formula in formulas.items()})
     return f'"{spliced}"'.removeprefix('""&').removesuffix('&""')
 
 
@@ -217,7 +217,9 @@ def term_formula(term: Term, read: Reader, lag: int = 0) -> str:
         case Number(value):
             return f"({value!r})".upper() if value < 0 else f"{value!r}".upper().removesuffix(".0")
         case Sum(signed):
-            added = (f"{'-+'[sign > 0]}{term_formula(part, read, lag)}" for sign, part in signed)
+            added = (
+                ("+" if sign > 0 else "-") + term_formula(part, read, lag) for sign, part in signed
+            )
             return f"({''.join(added).removeprefix('+')})"
         case Comparison(left, operator, right):
             sides = (term_formula(side, read, lag) for side in (left, right))
@@ -271,7 +273,7 @@ def checked(plan: Plan, source: Input, cell: str) -> str:
 
 def checked_value(plan: Plan, source: Input, value: float) -> Value:
     """What `checked` gives for a value or a level's code."""
-    if value != value:
+    if math.isnan(value):
         return ""
     if (category := plan.design.categories.get(source)) is None:
         return value

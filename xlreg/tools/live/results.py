@@ -30,6 +30,7 @@ Changes = Mapping[str, Callable[[Column], Column]]
 _CHOSEN_LEVEL = "IF([percent]=INT([percent]),FIXED([percent],1),[percent])"
 _WARNING_AT, _LEVEL_AT = (14, 0), (10, 7)
 
+# The equation shows no more terms than this, so that it fits its line.
 _MOST_TERMS = 8
 
 
@@ -42,21 +43,21 @@ def inset(plan: Plan) -> list[Placed]:
 
 def summary_blocks(plan: Plan) -> list[Block]:
     changes = {**_statistics(), **_anova(plan), **_coefficients(plan)}
-    blocks = toolpak.summary_blocks(plan.regression, plan.confidence)
-    return [_changed(each, changes) if isinstance(each, Table) else each for each in blocks]
+    blocks = toolpak.summary_blocks(plan.model, plan.confidence)
+    return [_changed(part, changes) if isinstance(part, Table) else part for part in blocks]
 
 
 def _changed(table: Table, changes: Changes) -> Table:
-    """A column of figures that had no formula would go stale, so that is an error."""
+    """Makes each column live. Figures with no formula would go stale, so that is a KeyError."""
     columns = [
-        each if each.is_text and each.key not in changes else changes[str(each.key)](each)
-        for each in table.columns
+        column if column.is_text and column.key not in changes else changes[str(column.key)](column)
+        for column in table.columns
     ]
     return replace(table, columns=columns)
 
 
 def _named(**formulas: str) -> Callable[[Column], Column]:
-    """An empty formula stands for that name's in the table of formulas."""
+    """Names a column's cells and gives them formulas. An empty one is taken from QUANTITIES."""
     chosen = [formula or formula_of(name) for name, formula in formulas.items()]
     return partial(with_formulas, formulas=chosen, names=list(formulas))
 
@@ -69,7 +70,7 @@ def _statistics() -> Changes:
 def _anova(plan: Plan) -> Changes:
     intercept = plan.design.intercept
     explained = if_sound("DEVSQ([fitted])" if intercept else "SUMSQ([fitted])")
-    df = "[n]-[k]" + "-1" * intercept
+    df = "[n]-[k]-1" if intercept else "[n]-[k]"
     return {
         g.DF.key: _named(k=if_sound("SUM([kept])"), df=df, total="[k]+[df]"),
         g.SS.key: _named(ssr=explained, sse=if_sound("SUMSQ([error])"), sst="[ssr]+[sse]"),
@@ -87,7 +88,7 @@ def _coefficients(plan: Plan) -> Changes:
     error = "IF([kept#{j}]=1,[s]*SQRT([inverse{j}#{j}])/[spreads#{j}],NA())"
     by_term = partial(_by_term, plan)
     changes = {
-        "term": by_term("[names#{at}]" * bool(plan.room), "", name="term"),
+        "term": by_term("[names#{at}]" if plan.room else "", "", name="term"),
         g.COEFFICIENTS.key: by_term("IF([kept#{j}]=1,[slopes#{j}],NA())", intercept, name="b"),
         g.COEFFICIENT_ERROR.key: by_term(error, its_error, name="se"),
         g.T_STAT.key: by_term("IF([@se]>0,[@b]/[@se],NA())", name="t"),
@@ -108,7 +109,10 @@ def _by_term(
     name: str | None = None,
     heading: str | None = None,
 ) -> Callable[[Column], Column]:
-    """In `slope`, {j} is its X column and {at} its row. By default the intercept has it too."""
+    """Gives formulas to a column of the table of coefficients.
+
+    In `slope`, {j} is the X column and {at} its row. By default the intercept has that formula too.
+    """
 
     def live(column: Column) -> Column:
         slopes = [slope and plan.unless_spare(j, slope.format(j=j, at=j + 1)) for j in plan.columns]
@@ -130,7 +134,7 @@ def residual_table(plan: Plan, standardized: bool) -> Table:
         g.RESIDUALS.key: lambda column: replace(plan.packed(column, "error"), name="residual"),
         g.STANDARD_RESIDUALS.key: partial(plan.of_fitted, formula=scaled),
     }
-    return _changed(toolpak.residual_table(plan.regression, standardized), changes)
+    return _changed(toolpak.residual_table(plan.model, standardized), changes)
 
 
 def _predicted(plan: Plan, column: Column) -> Column:
@@ -144,7 +148,7 @@ def probability_table(plan: Plan, for_chart: bool = False) -> Table:
         g.PERCENTILE.key: partial(live, formula="100*([@number]-0.5)/[n]"),
         "y": partial(live, formula="SMALL([y],[@number])"),
     }
-    return _changed(toolpak.probability_table(plan.regression), changes)
+    return _changed(toolpak.probability_table(plan.model), changes)
 
 
 def probability_chart(plan: Plan) -> Chart:
@@ -156,7 +160,9 @@ def plot_table(plan: Plan, with_x: bool = True) -> Table:
     """Y, its predicted values, the residuals and the X columns that were kept, for plots."""
 
     def headed(name: str, at: int | None) -> Callable[[Column], Column]:
-        return lambda c: replace(plan.packed(c, name, True), heading_formula=plan.name_of(at))
+        return lambda column: replace(
+            plan.packed(column, name, True), heading_formula=plan.name_of(at)
+        )
 
     changes: Changes = {
         "y": headed("y", None),
@@ -164,12 +170,12 @@ def plot_table(plan: Plan, with_x: bool = True) -> Table:
         g.RESIDUALS.key: partial(plan.packed, name="error", for_chart=True),
         **{f"x{j}": headed(f"x{j}", j) for j in plan.columns},
     }
-    x = fixed.x_columns(plan.regression) if with_x else []
-    return _changed(chart_table([*fixed.fitted_columns(plan.regression), *x]), changes)
+    x = fixed.x_columns(plan.model) if with_x else []
+    return _changed(chart_table([*fixed.fitted_columns(plan.model), *x]), changes)
 
 
 def actual_chart(plan: Plan) -> Chart:
-    predicted = plan.regression.predicted
+    predicted = plan.model.predicted
     ends = g.PREDICTED.column([float(predicted.min()), float(predicted.max())], y="Y")
     ends = with_formulas(ends, [if_sound(f"{pick}([fitted])") for pick in ("MIN", "MAX")])
     return fixed.actual_chart(plot_table(plan, with_x=False), chart_data([ends]))
@@ -177,8 +183,8 @@ def actual_chart(plan: Plan) -> Chart:
 
 def plots(plan: Plan, residual: bool, line_fit: bool) -> Iterator[Chart]:
     table = plot_table(plan)
-    for chart in fixed.toolpak_plots(plan.regression, residual, line_fit):
-        yield replace(chart, series=[replace(each, table=table) for each in chart.series])
+    for chart in fixed.toolpak_plots(plan.model, residual, line_fit):
+        yield replace(chart, series=[replace(series, table=table) for series in chart.series])
 
 
 def live_equation(plan: Plan) -> LiveText:
@@ -187,22 +193,22 @@ def live_equation(plan: Plan) -> LiveText:
     pieces = "&".join(f"[pieces#{at}]" for at in range(shown + 1))
     # The first sign is dropped if it is +, and joined to its number if it is -.
     terms = f'IF(MID({pieces},2,1)="-","-","")&MID({pieces},4,2000)'
-    more = " …" * (shown < len(plan.columns))
-    unshown = "".join(equation_pieces(plan.regression)[shown + 1 :])
+    more = " …" if shown < len(plan.columns) else ""
+    unshown = "".join(equation_pieces(plan.model)[shown + 1 :])
     return LiveText(
-        equation(plan.regression).removesuffix(unshown) + more,
+        equation(plan.model).removesuffix(unshown) + more,
         f'IF([problem]="","Predicted "&[y name]&" = "&{terms}&"{more}",[problem])',
-        1 + plan.has_spares,
+        2 if plan.has_spares else 1,
     )
 
 
 def equation_table(plan: Plan) -> Table:
     """Y's name, and each term with its sign."""
-    digits, cells = equation_digits(plan.regression), []
-    for at, piece in enumerate(equation_pieces(plan.regression)):
+    digits, cells = equation_digits(plan.model), []
+    for at, piece in enumerate(equation_pieces(plan.model)):
         size = f"ABS([b#{at}])"
         rounded = f"ROUND({size},MAX(0,{digits - 1}-INT(LOG10({size}+1E-300))))"
-        name = f'&" * "&[term#{at}]' * bool(at)
+        name = f'&" * "&[term#{at}]' if at else ""
         if at and is_enclosed(plan.design.columns[at - 1]):
             name = f'&" * ("&[term#{at}]&")"'
         formula = f'IF(ISNUMBER([b#{at}]),IF([b#{at}]<0," - "," + ")&{rounded}{name},"")'

@@ -29,7 +29,7 @@ _TENTHS = np.arange(11) / 10
 
 @dataclass(frozen=True)
 class Classification:
-    """Numbers of rows. An event is a positive."""
+    """The counts of a confusion matrix, in which an event is a positive."""
 
     true_positives: int
     false_negatives: int
@@ -86,12 +86,19 @@ class Ranking:
 
 
 def is_called_event(log_odds: Floats, cutoff: float) -> np.ndarray:
+    """Whether each row's probability reaches the cut-off."""
     return np.asarray(probabilities(log_odds) >= cutoff * (1 - 10.0**-_PLACES))
 
 
 def classification(y: Floats, log_odds: Floats, cutoff: float) -> Classification:
-    kinds = 2 * (y == 0) + ~is_called_event(log_odds, cutoff)
-    return Classification(*np.bincount(kinds, minlength=4).tolist())
+    is_event, is_called = y != 0, is_called_event(log_odds, cutoff)
+    cells = (
+        is_event & is_called,
+        is_event & ~is_called,
+        ~is_event & is_called,
+        ~is_event & ~is_called,
+    )
+    return Classification(*(int(np.count_nonzero(cell)) for cell in cells))
 
 
 def ranking(y: Floats, log_odds: Floats) -> Ranking:
@@ -104,8 +111,8 @@ def ranking(y: Floats, log_odds: Floats) -> Ranking:
 
 
 @dataclass(frozen=True, eq=False)
-class Judged:
-    """The last of the `parts` is the one that the model is judged by."""
+class Performance:
+    """How well a model classifies its training rows and any holdout. It is judged by the last."""
 
     outcome: Outcome
     parts: Sequence[Sample]
@@ -128,13 +135,13 @@ class Judged:
         return "holdout rows" if len(self.parts) > 1 else "rows"
 
 
-def judge(model: FittedModel, cutoff: float) -> Judged:
-    return Judged(outcome_of(model.design), samples(model), cutoff)
+def performance_of(model: FittedModel, cutoff: float) -> Performance:
+    return Performance(outcome_of(model.design), samples(model), cutoff)
 
 
-def classification_tables(judged: Judged) -> Iterator[Table]:
-    event, other = judged.outcome.event, judged.outcome.other
-    for name, counts in zip(judged.names, judged.counts, strict=True):
+def classification_tables(results: Performance) -> Iterator[Table]:
+    event, other = results.outcome.event, results.outcome.other
+    for name, counts in zip(results.names, results.counts, strict=True):
         called = (counts.true_positives, counts.false_positives)
         passed = (counts.false_negatives, counts.true_negatives)
         columns = [
@@ -146,46 +153,50 @@ def classification_tables(judged: Judged) -> Iterator[Table]:
         yield Table(None, columns)
     by_part = [
         [
-            g.CUTOFF.row(judged.cutoff),
+            g.CUTOFF.row(results.cutoff),
             g.ACCURACY.row(counts.accuracy),
             g.SENSITIVITY.row(counts.sensitivity),
             g.SPECIFICITY.row(counts.specificity),
             g.PRECISION.row(counts.precision),
             g.ROC_AREA.row(ranked.area),
         ]
-        for counts, ranked in zip(judged.counts, judged.rankings, strict=True)
+        for counts, ranked in zip(results.counts, results.rankings, strict=True)
     ]
     labels = [Cell(name, meaning=cell.meaning) for name, cell in by_part[0]]
-    figures = zip(judged.names, by_part, strict=True)
+    figures = zip(results.names, by_part, strict=True)
     rates = [Column(name, [cell for _, cell in rows]) for name, rows in figures]
     yield Table(None, [Column(None, labels, "label"), *rates])
 
 
-def classification_flag(judged: Judged) -> Flag:
-    right, (commoner, naive) = judged.counts[-1].accuracy, _naive(judged)
+def classification_flag(results: Performance) -> Flag:
+    right, (commoner, naive) = results.counts[-1].accuracy, _naive(results)
     text = (
-        f"{percent(right)} of the {judged.rows} are classified correctly. Always predicting "
+        f"{percent(right)} of the {results.rows} are classified correctly. Always predicting "
         f"{commoner} gets {percent(naive)}."
     )
     return Flag("Note" if right > naive else "Caution", text)
 
 
-def _naive(judged: Judged) -> tuple[str, float]:
+def _naive(results: Performance) -> tuple[str, float]:
     """The fitted rows' commoner outcome, and how often it is right in those that are judged."""
-    fitted, last = judged.counts[0], judged.counts[-1]
+    fitted, last = results.counts[0], results.counts[-1]
     if fitted.events >= fitted.others:
-        return judged.outcome.event, last.events / last.count
-    return judged.outcome.other, last.others / last.count
+        return results.outcome.event, last.events / last.count
+    return results.outcome.other, last.others / last.count
 
 
-def classification_blocks(judged: Judged) -> Iterator[Block]:
-    event, other, counts = judged.outcome.event, judged.outcome.other, judged.counts[-1]
-    commoner, naive = _naive(judged)
-    rule = f"A row is predicted {event} when its probability is {judged.cutoff:.10g} or more."
+def classification_blocks(results: Performance) -> Iterator[Block]:
+    event, other, counts = (
+        results.outcome.event,
+        results.outcome.other,
+        results.counts[-1],
+    )
+    commoner, naive = _naive(results)
+    rule = f"A row is predicted {event} when its probability is {results.cutoff:.10g} or more."
     yield Text("CLASSIFICATION", [rule])
-    yield from classification_tables(judged)
+    yield from classification_tables(results)
     sentences = [
-        f"The model classifies {percent(counts.accuracy)} of the {judged.rows} correctly. Always "
+        f"The model classifies {percent(counts.accuracy)} of the {results.rows} correctly. Always "
         f"predicting {commoner} would get {percent(naive)} right. The model finds "
         f"{counts.true_positives:,} of the {counts.events:,} that are {event}, and wrongly picks "
         f"{counts.false_positives:,} of the {counts.others:,} that are {other}. A lower cut-off "
@@ -194,10 +205,10 @@ def classification_blocks(judged: Judged) -> Iterator[Block]:
     if counts.events and counts.others:
         sentences.append(
             f"Given one row that is {event} and one that is {other}, the model gives the first "
-            f"the higher probability {percent(judged.rankings[-1].area)} of the time. That is the "
+            f"the higher probability {percent(results.rankings[-1].area)} of the time. That is the "
             "area under the ROC curve, and guessing scores 50%."
         )
-    if len(judged.parts) == 1:
+    if len(results.parts) == 1:
         sentences.append(
             "These rows were used to fit the model, which flatters it. To test it on rows that it "
             "has not seen, set a holdout."
@@ -206,7 +217,7 @@ def classification_blocks(judged: Judged) -> Iterator[Block]:
 
 
 def roc_table(ranked: Ranking) -> Table:
-    """A row for each different probability, after one in which no row is picked."""
+    """The ROC curve's points: one in which no row is picked, then one for each probability."""
     columns = [
         g.CUTOFF.column(probabilities(ranked.log_odds)),
         g.FALSE_POSITIVE_RATE.column(ranked.others / ranked.others[-1]),
@@ -228,41 +239,42 @@ def lift_table(ranked: Ranking, title: str | None = None) -> Table:
     return Table(title, columns)
 
 
-def lift_blocks(judged: Judged) -> Iterator[Block]:
-    ranked, event = judged.rankings[-1], judged.outcome.event
+def lift_blocks(results: Performance) -> Iterator[Block]:
+    ranked, event = results.rankings[-1], results.outcome.event
     if not ranked.events[-1]:
         return
     yield lift_table(ranked, "LIFT")
     share = float(ranked.gains(_TENTHS[2:3])[0] / ranked.events[-1])
     sentence = (
-        f"The 20% of the {judged.rows} with the highest probabilities hold {percent(share)} of "
+        f"The 20% of the {results.rows} with the highest probabilities hold {percent(share)} of "
         f"those that are {event}: {share / 0.2:.2f} times as many as 20% picked at random."
     )
     yield Text(None, [sentence])
     series = []
-    for tone, name, each in _drawn(judged):
-        shares = g.TOP_SHARE.column((each.events + each.others) / (each.events + each.others)[-1])
-        data = chart_data([shares, g.GAIN.column(each.events / each.events[-1])])
+    for tone, name, part in _drawn(results):
+        rows = part.events + part.others
+        shares = g.TOP_SHARE.column(rows / rows[-1])
+        data = chart_data([shares, g.GAIN.column(part.events / part.events[-1])])
         series.append(Series(name, data, g.TOP_SHARE.key, g.GAIN.key, "line", tone))
     x_title = "Share of the rows, highest probability first"
     yield Chart("Lift Chart", x_title, f"Share of {event} found", [*series, _guessing()])
 
 
-def roc_chart(judged: Judged) -> Chart:
+def roc_chart(results: Performance) -> Chart:
     x, y = g.FALSE_POSITIVE_RATE, g.SENSITIVITY
     series, title = [], ""
-    for tone, name, each in _drawn(judged):
-        table = roc_table(each)
+    for tone, name, ranked in _drawn(results):
+        table = roc_table(ranked)
         data = chart_data([replace(table.column(axis.key), format="data") for axis in (x, y)])
         series.append(Series(name, data, x.key, y.key, "line", tone))
-        title = f"ROC Curve ({'holdout ' * tone}area {each.area:.3f})"
+        title = f"ROC Curve ({'holdout ' if tone else ''}area {ranked.area:.3f})"
     return Chart(title, x.label, y.label, [*series, _guessing()])
 
 
-def _drawn(judged: Judged) -> Iterator[tuple[int, str, Ranking]]:
-    for tone, (name, each) in enumerate(zip(judged.names, judged.rankings, strict=True)):
-        if each.events[-1] and each.others[-1]:
-            yield tone, name, each
+def _drawn(results: Performance) -> Iterator[tuple[int, str, Ranking]]:
+    for tone, (name, ranked) in enumerate(zip(results.names, results.rankings, strict=True)):
+        if ranked.events[-1] and ranked.others[-1]:
+            yield tone, name, ranked
 
 
 def _guessing() -> Series:
@@ -281,16 +293,16 @@ def REG_CLASSIFY(model: FittedModel, cutoff: Cutoff = USUAL_CUTOFF) -> list[Plac
 
 
 def classified(model: FittedModel, cutoff: float = USUAL_CUTOFF) -> list[Placed]:
-    return stack(classification_tables(judge(model, cutoff)))
+    return stack(classification_tables(performance_of(model, cutoff)))
 
 
 @logistic_function
 def REG_ROC(model: FittedModel) -> Table:
     """The points of a logistic regression's ROC curve. With a holdout, for the rows held back."""
-    return roc_table(judge(model, USUAL_CUTOFF).rankings[-1])
+    return roc_table(performance_of(model, USUAL_CUTOFF).rankings[-1])
 
 
 @logistic_function
 def REG_LIFT(model: FittedModel) -> Table:
     """A logistic regression's lift, by tenths of the rows. With a holdout, for those held back."""
-    return lift_table(judge(model, USUAL_CUTOFF).rankings[-1])
+    return lift_table(performance_of(model, USUAL_CUTOFF).rankings[-1])

@@ -49,10 +49,9 @@ _FURTHEST, _ROUGH_FURTHEST = 700.0, 80.0
 
 @dataclass(frozen=True, eq=False)
 class Separation:
-    """`certain` rows are predicted without error. `columns` are estimates that have no limit."""
+    """Data that has no best fit, because X predicts the `certain` rows without error."""
 
     certain: NDArray[np.bool_]
-    columns: list[int]
 
     @property
     def is_complete(self) -> bool:
@@ -60,16 +59,16 @@ class Separation:
 
 
 def separation(x: Extended, frame: Fit, margins: Floats, moves: Floats) -> Separation | None:
-    """`margins` are the log odds of each row's own outcome, and `moves` their next change."""
+    """Looks for separation in the log odds of each row's own outcome, and their next `moves`."""
     if margins.min() > _UNMOVED:
-        return Separation(margins > 0, np.flatnonzero(frame.kept).tolist())
+        return Separation(margins > 0)
     certain = moves > _UNMOVED
     if moves.min() < -_UNMOVED or not certain.any() or margins[certain].min() <= _UNMOVED:
         return None
     # Some combination of X must be the same in all the other rows, and not merely close.
     tied = np.flatnonzero(~certain)
     lost = frame.kept & ~least_squares(x.rows(tied), margins[tied], frame.intercept).kept
-    return Separation(certain, np.flatnonzero(lost).tolist()) if lost.any() else None
+    return Separation(certain) if lost.any() else None
 
 
 # Logistic regression, by Newton's method on X's orthonormal columns.
@@ -79,8 +78,8 @@ def separation(x: Extended, frame: Fit, margins: Floats, moves: Floats) -> Separ
 
 
 @dataclass(frozen=True, eq=False)
-class _Point:
-    """The log odds are the frame's orthonormal columns times `place`.
+class _Iterate:
+    """An iterate of Newton's method, whose log odds are the frame's Q times `place`.
 
     A row's margin is the log odds of the outcome that it had, before the last step.
     `root` times its transpose is the covariance of `place`, once that has converged. `drift` is
@@ -101,7 +100,7 @@ def logistic(x: Extended, y: Floats, intercept: bool = True) -> Fit | Separation
     what X takes off the null deviance.
     """
     point = _solved(x, y, intercept, _CONVERGED)
-    if not isinstance(point, _Point):
+    if not isinstance(point, _Iterate):
         return point
     frame, events, deviance = point.frame, float(y.sum()), _deviance(point.margins)
     counts = np.array([events, len(y) - events])
@@ -127,26 +126,26 @@ def probabilities(log_odds: Floats) -> Floats:
     return shares
 
 
-def _solved(x: Extended, y: Floats, intercept: bool, within: float) -> _Point | Separation | None:
+def _solved(x: Extended, y: Floats, intercept: bool, within: float) -> _Iterate | Separation | None:
     """A long table starts from a sample's fit, and takes its first steps in single precision."""
     # An odd stride does not fall into step with rows that alternate.
     stride = len(y) // (_SAMPLE_ROWS * (x.high.shape[1] + 1)) | 1
     if stride >= _LEAST_THINNING:
         rows = np.arange(0, len(y), stride)
         start = _solved(x.rows(rows), y[rows], intercept, _SLIGHT)
-        if isinstance(start, _Point) and start.root is not None and start.frame.kept[1:].all():
+        if isinstance(start, _Iterate) and start.root is not None and start.frame.kept[1:].all():
             start = replace(start, root=start.root / math.sqrt(stride))
             near = _newton(x, y, start, _NEAR, is_rough=True)
-            return _newton(x, y, near if isinstance(near, _Point) else start, _CLOSE_ENOUGH)
+            return _newton(x, y, near if isinstance(near, _Iterate) else start, _CLOSE_ENOUGH)
     frame = least_squares(x, y, intercept)
-    start = _Point(frame, np.zeros(np.count_nonzero(frame.kept)), np.zeros(len(y)))
+    start = _Iterate(frame, np.zeros(np.count_nonzero(frame.kept)), np.zeros(len(y)))
     return _newton(x, y, start, within) if len(start.place) else start
 
 
 def _newton(
-    x: Extended, y: Floats, start: _Point, within: float, is_rough: bool = False
-) -> _Point | Separation | None:
-    """Ends when no row's log odds would move by more than `within`.
+    x: Extended, y: Floats, start: _Iterate, within: float, is_rough: bool = False
+) -> _Iterate | Separation | None:
+    """Takes Newton's steps until no row's log odds would move by more than `within`.
 
     The information costs most, so it is kept until the log odds have drifted, and is found anew
     for the step that is expected to be the last.
@@ -164,9 +163,11 @@ def _newton(
         np.divide(signs, np.add(odds, 1, out=misses), out=misses)
         # A far row's moves may stay too small to count as drift, and too large to be the last.
         is_stale = drift > (_SAFE if is_rough else _SLIGHT) or count >= 2 * _USUAL_STEPS
-        if (is_fresh := is_stale or expected < within) or root is None:
+        is_fresh = is_stale or expected < within
+        if is_fresh or root is None:
             roots = np.multiply(np.sqrt(odds, out=odds), misses, out=odds)
-            if (root := _inverse_root(columns.cross_products(roots))) is None:
+            root = _inverse_root(columns.cross_products(roots))
+            if root is None:
                 if is_rough:
                     return None
                 frame = least_squares(x, y, frame.intercept, roots**2)
@@ -178,10 +179,11 @@ def _newton(
         step = root @ (columns.along(misses) @ root)
         moves = columns.times(step)
         moves *= signs
-        if not math.isfinite(change := float(max(moves.max(), -moves.min()))):
+        change = float(max(moves.max(), -moves.min()))
+        if not math.isfinite(change):
             return None
         if is_fresh and (change <= within or (count >= _USUAL_STEPS and _is_still(margins, moves))):
-            return _Point(frame, place + step, margins, root, change)
+            return _Iterate(frame, place + step, margins, root, change)
         if count >= _USUAL_STEPS and (found := separation(x, frame, margins, moves)):
             return found
         if change > _SAFE:
@@ -194,7 +196,7 @@ def _newton(
 
 
 def _inverse_root(information: Floats) -> Floats | None:
-    """None if the columns are too far from orthonormal under those weights."""
+    """A square root of the information's inverse, or None if that is ill-conditioned."""
     if not np.isfinite(information).all():
         return None
     sizes, axes = np.linalg.eigh(information)
@@ -202,7 +204,7 @@ def _inverse_root(information: Floats) -> Floats | None:
 
 
 def _is_still(margins: Floats, moves: Floats) -> bool:
-    """Where a row is far out, its log odds cannot be known to as many places."""
+    """Whether every move is slight beside its row's log odds, which may be far out."""
     return bool((np.abs(moves) <= _STILL * np.maximum(np.abs(margins), 1)).all())
 
 
@@ -292,19 +294,19 @@ def _lone_column(design: Design, found: Separation) -> str | None:
 
 
 def deviance_without(model: FittedModel, places: Collection[int]) -> float:
-    """Of the model without the estimates at those places. NaN if that has no fit."""
+    """The deviance of the model without the estimates at those places. NaN if that has no fit."""
     design = model.design
     others = [at - 1 for at in model.kept_slopes if at not in places]
     smaller = logistic(design.x.columns(others), design.y, design.intercept) if others else None
     return smaller.unexplained if isinstance(smaller, Fit) else math.nan
 
 
-def straight_model(model: FittedModel) -> FittedModel:
+def least_squares_model(model: FittedModel) -> FittedModel:
     """The same X fitted by least squares, for what is said of X alone."""
     design = model.design
     return FittedModel(design, least_squares(design.x, design.y, design.intercept))
 
 
 def with_true_moments(model: FittedModel) -> FittedModel:
-    """For X's correlations, which a logistic fit may hold only for a sample. It cannot predict."""
-    return replace(model, fit=replace(model.fit, solution=straight_model(model).fit.solution))
+    """A copy that knows X's correlations in all the rows, not a sample, but cannot predict."""
+    return replace(model, fit=replace(model.fit, solution=least_squares_model(model).fit.solution))

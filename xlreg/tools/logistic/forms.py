@@ -22,18 +22,18 @@ from xlreg.writing.cautions import caution_flags
 
 def classification_section(job: Job) -> Part:
     model, confidence = job.model, job.request[CONFIDENCE]
-    judged = classification.judge(model, job.request[CUTOFF])
+    results = classification.performance_of(model, job.request[CUTOFF])
     curve = probabilities.s_curve(model, typed_cases(job), confidence)
-    roc = classification.roc_chart(judged)
-    blocks = [*classification.classification_blocks(judged), *([roc] if curve else [])]
-    flags = [classification.classification_flag(judged)]
-    if (size := size_flag(model)).level != "OK":
+    roc = classification.roc_chart(results)
+    blocks = list(classification.classification_blocks(results))
+    if curve:
+        blocks.append(roc)
+    blocks += classification.lift_blocks(results)
+    flags = [classification.classification_flag(results)]
+    size = size_flag(model)
+    if size.level != "OK":
         flags.insert(0, size)
-    return Part(
-        [*blocks, *classification.lift_blocks(judged)],
-        flags=flags,
-        chart=curve or roc,
-    )
+    return Part(blocks, flags=flags, chart=curve or roc)
 
 
 def _cautions(job: Job) -> Part:
@@ -71,7 +71,7 @@ _FORMS: dict[Section, tuple[str, Callable[[Job], Part]]] = {
 
 
 def logistic_forms(sections: Sequence[Section], job: Job) -> list[Section]:
-    """Each in its form for a logistic regression. Those that have none share one sentence."""
+    """Gives each section its logistic form. One sentence names those that have none."""
     forms, labels = [], []
     for section in sections:
         if section in _FORMS:

@@ -16,12 +16,13 @@ from xlreg.stats.fit import Fit, prediction_errors
 from xlreg.stats.influence import LARGE_COOKS_D, LARGE_RESIDUAL, room
 from xlreg.tools.checks.collinearity import vif_table
 from xlreg.tools.logistic import outcome_of
-from xlreg.tools.logistic.fitting import probabilities, straight_model
+from xlreg.tools.logistic.fitting import least_squares_model, probabilities
 from xlreg.writing import glossary as g
 from xlreg.writing.cautions import COLLINEAR
 from xlreg.writing.chart_data import sheet_rows
 from xlreg.writing.wording import figure, p_equals
 
+# Hosmer and Lemeshow's test groups the rows by deciles.
 _GROUPS = 10
 
 # The rule of Peduzzi and others (1996): this many of the rarer outcome for each X column.
@@ -31,7 +32,7 @@ _MOST_ROWS = 10
 
 @dataclass(frozen=True, eq=False)
 class RowInfluence:
-    """As R's hatvalues, rstandard and cooks.distance give them for a glm."""
+    """Each row's influence, as R's hatvalues, rstandard and cooks.distance give it for a glm."""
 
     leverage: Floats
     standardized: Floats
@@ -52,7 +53,7 @@ class Calibration:
 
     @property
     def statistic(self) -> float:
-        """Hosmer and Lemeshow's."""
+        """Hosmer and Lemeshow's chi-square."""
         variances = self.expected * (1 - self.expected / self.rows)
         misses = (self.observed - self.expected) ** 2
         return float((misses / np.maximum(variances, 1e-15)).sum())
@@ -79,11 +80,11 @@ def row_influence(fit: Fit, x: Extended, y: Floats, log_odds: Floats) -> RowInfl
 
 
 def calibration(y: Floats, log_odds: Floats) -> Calibration:
-    """The groups are cut at the deciles of the probabilities, so tied rows stay together."""
+    """Groups the rows at the deciles of their probabilities, so that tied rows stay together."""
     chances = probabilities(log_odds)
     cuts = np.unique(np.quantile(chances, np.arange(1, _GROUPS) / _GROUPS))
     groups = np.searchsorted(cuts * (1 + 1e-12), chances)
-    totals = np.array([np.bincount(groups, each) for each in (np.ones(len(y)), y, chances)])
+    totals = np.array([np.bincount(groups, values) for values in (np.ones(len(y)), y, chances)])
     return Calibration(*totals[:, totals[0] > 0])
 
 
@@ -91,21 +92,22 @@ def size_flag(model: FittedModel) -> Flag:
     y, outcome, columns = model.design.y, outcome_of(model.design), model.fit.df_regression
     count, name = min((int(y.sum()), outcome.event), (int(len(y) - y.sum()), outcome.other))
     rows = f"{count:,} row{'s have' if count > 1 else ' has'} {model.design.y_name} = {name}"
-    if count >= (wanted := _EVENTS_PER_COLUMN * columns):
-        return Flag("OK", f"{rows}, which is 10 or more for each X column.")
+    wanted = _EVENTS_PER_COLUMN * columns
+    if count >= wanted:
+        return Flag("OK", f"{rows}, which is {_EVENTS_PER_COLUMN} or more for each X column.")
     return Flag("Caution", f"Only {rows}. With under {wanted:,}, p-values are rough.")
 
 
 def check_blocks(model: FittedModel, alpha: float) -> tuple[list[Flag], list[Block]]:
     """What the first screen says, and the blocks with every verdict and its figures."""
-    design, straight = model.design, straight_model(model)
+    design, linear = model.design, least_squares_model(model)
     groups = calibration(design.y, model.predicted)
     rows = row_influence(model.fit, design.x, design.y, model.predicted)
-    flags = [size_flag(model), _fit_flag(model, groups, alpha), _influence_flag(model, rows)]
+    flags = [size_flag(model), _fit_flag(groups, alpha), _influence_flag(model, rows)]
     blocks: list[Block] = [_calibration_table(groups), *_unusual_rows(model, rows)]
     if model.fit.df_regression > 1 and design.intercept:
-        flags.append(_collinearity_flag(straight))
-        blocks.append(Table("VIF OF THE X COLUMNS", vif_table(straight).columns))
+        flags.append(_collinearity_flag(linear))
+        blocks.append(Table("VIF OF THE X COLUMNS", vif_table(linear).columns))
     advice = (
         "A model needs about 10 rows of the rarer outcome for each X column. If the fit is poor, "
         "try a square, a log or a product of the X. Check an influential row for a mistake, and "
@@ -118,7 +120,7 @@ def check_blocks(model: FittedModel, alpha: float) -> tuple[list[Flag], list[Blo
     return shown, [Text("CHECKS OF THE MODEL", [*flags, advice]), *blocks]
 
 
-def _fit_flag(model: FittedModel, groups: Calibration, alpha: float) -> Flag:
+def _fit_flag(groups: Calibration, alpha: float) -> Flag:
     # With no more kinds of row than coefficients, each group is fitted exactly.
     if groups.df < 1 or np.allclose(groups.observed, groups.expected):
         return Flag("Note", "There are too few different X values to test the goodness of fit.")
@@ -140,7 +142,8 @@ def _calibration_table(groups: Calibration) -> Table:
 
 
 def _influence_flag(model: FittedModel, rows: RowInfluence) -> Flag:
-    if not len(found := np.flatnonzero(rows.cooks_d > LARGE_COOKS_D)):
+    found = np.flatnonzero(rows.cooks_d > LARGE_COOKS_D)
+    if not len(found):
         return Flag("OK", "No one row has much influence on the fit.")
     where = model.design.table.rows.name(model.design.rows.fitted[found])
     return Flag("Caution", f"The fit depends heavily on {where} (Cook's D above 1).")
@@ -149,11 +152,12 @@ def _influence_flag(model: FittedModel, rows: RowInfluence) -> Flag:
 def _unusual_rows(model: FittedModel, rows: RowInfluence) -> Iterator[Block]:
     design = model.design
     odd = (np.abs(rows.standardized) > LARGE_RESIDUAL) | (rows.cooks_d > LARGE_COOKS_D)
-    if not len(found := np.flatnonzero(odd)):
+    found = np.flatnonzero(odd)
+    if not len(found):
         return
     shown = np.sort(found[np.argsort(-rows.cooks_d[found])[:_MOST_ROWS]])
     outcome = outcome_of(design)
-    actual = [outcome.event if each else outcome.other for each in design.y[shown]]
+    actual = [outcome.event if is_event else outcome.other for is_event in design.y[shown]]
     columns = [
         Column(design.table.rows.word.title(), sheet_rows(model)[shown], "count"),
         Column(design.y_name, actual, "data"),
@@ -162,17 +166,19 @@ def _unusual_rows(model: FittedModel, rows: RowInfluence) -> Iterator[Block]:
         g.LEVERAGE.column(rows.leverage[shown]),
         g.COOKS_D.column(rows.cooks_d[shown]),
     ]
-    some = f": THE {len(shown)} MOST INFLUENTIAL OF {len(found):,}" * (len(found) > len(shown))
-    yield Table(f"UNUSUAL ROWS{some}", columns)
+    title = "UNUSUAL ROWS"
+    if len(shown) < len(found):
+        title += f": THE {len(shown)} MOST INFLUENTIAL OF {len(found):,}"
+    yield Table(title, columns)
 
 
-def _collinearity_flag(straight: FittedModel) -> Flag:
-    """A square overlaps its base, and a dummy its fellows, by construction: that is no fault."""
-    term_group_of = {at: n for n, each in enumerate(term_groups(straight)) for at in each.formulas}
-    sources = [frozenset({term_group_of.get(at)}) for at in range(1, len(straight.names))]
-    factors = collinearity.outside_inflation(straight.fit, sources)
-    if high := [straight.names[at + 1] for at in np.flatnonzero(factors > collinearity.HIGH_VIF)]:
-        return Flag(
-            "Caution", f"The VIF is above 10 for {listed(high, most=3)} (collinearity).", COLLINEAR
-        )
+def _collinearity_flag(linear: FittedModel) -> Flag:
+    # A square overlaps its base, and a dummy its fellows, by construction: that is no fault.
+    group_of = {at: n for n, group in enumerate(term_groups(linear)) for at in group.formulas}
+    sources = [frozenset({group_of.get(at)}) for at in range(1, len(linear.names))]
+    factors = collinearity.outside_inflation(linear.fit, sources)
+    high = [linear.names[at + 1] for at in np.flatnonzero(factors > collinearity.HIGH_VIF)]
+    if high:
+        text = f"The VIF is above 10 for {listed(high, most=3)} (collinearity)."
+        return Flag("Caution", text, COLLINEAR)
     return Flag("OK", "No X is highly collinear with the others.")

@@ -8,26 +8,28 @@ from xlreg.model.surface import Factor, is_yes_or_no, term_groups
 from xlreg.stats.fit import ratio
 from xlreg.stats.inference import likelihood_ratio_test, r_square
 from xlreg.tools.explain.explanation import ASSOCIATION
-from xlreg.tools.explain.readings import Curve, Effect, Gap, Slope
-from xlreg.tools.explain.slopes import Writer, round_step, value_of
+from xlreg.tools.explain.readings import Contrast, Curve, Effect, Slope
+from xlreg.tools.explain.slopes import SlopeWriter, round_step, value_of
 from xlreg.tools.logistic import outcome_of
 from xlreg.tools.logistic.fitting import with_true_moments
-from xlreg.writing.cautions import rivals
+from xlreg.writing.cautions import collinear_partners
 from xlreg.writing.equation import equation
 from xlreg.writing.wording import figure, p_equals, percent
 
 # Beyond this an odds ratio would mean nothing to a reader.
 _LARGEST_LOG = 20
+# An odds ratio for one dollar of income is too near 1 to tell a reader anything. Where a round
+# step in X is at least this many units, its odds ratio is given too.
 _MANY_UNITS = 100
 
 
 def explanation(model: FittedModel, alpha: float) -> list[str]:
-    every = term_groups(model)
-    writer = _OddsWriter(model, alpha, len(every) > 1, rivals(with_true_moments(model), alpha))
+    groups, partners = term_groups(model), collinear_partners(with_true_moments(model), alpha)
+    writer = _OddsWriter(model, alpha, len(groups) > 1, partners)
     return [
         equation(model),
         *_fit_sentences(model, alpha),
-        *(sentence for term_group in every for sentence in writer.term_group(term_group)),
+        *(sentence for group in groups for sentence in writer.sentences(group)),
         *_midpoint(model),
         "An odds ratio is not a ratio of probabilities: the same step in X moves the probability "
         "most where it is near 50%.",
@@ -43,12 +45,14 @@ def _fit_sentences(model: FittedModel, alpha: float) -> Iterator[str]:
         "1 / (1 + EXP(-log odds))."
     )
     test = likelihood_ratio_test(fit.explained, fit.df_regression, alpha)
-    yield (
-        f"The model is {'' if test.rejects else 'not '}statistically significant at the "
-        f"{alpha:.10g} level (chi-square = {figure(test.statistic)}, {p_equals(test.p_value)})."
-        + " Chance alone could give a fit like this."
-        * (not test.rejects)
+    result = (
+        f"statistically significant at the {alpha:.10g} level "
+        f"(chi-square = {figure(test.statistic)}, {p_equals(test.p_value)})"
     )
+    if test.rejects:
+        yield f"The model is {result}."
+    else:
+        yield f"The model is not {result}. Chance alone could give a fit like this."
     yield (
         f"McFadden's R Square is {r_square(fit):.3f}: the model's deviance is lower by that share "
         "than with no X. It cannot be compared with the R Square of least squares."
@@ -68,7 +72,7 @@ def _midpoint(model: FittedModel) -> Iterator[str]:
 
 
 def _times(log_ratio: float) -> str:
-    """ "multiplied by 1.25 (25% higher)"."""
+    """An odds ratio in words, such as "multiplied by 1.25 (25% higher)", from its logarithm."""
     if abs(log_ratio) > _LARGEST_LOG:
         return f"multiplied by EXP({figure(log_ratio)})"
     if not (change := math.expm1(log_ratio)):
@@ -78,29 +82,28 @@ def _times(log_ratio: float) -> str:
     return f"multiplied by {figure(math.exp(log_ratio), digits)} ({size})"
 
 
-class _OddsWriter(Writer):
+class _OddsWriter(SlopeWriter):
     @property
     def subject(self) -> str:
-        design = self.regression.design
+        design = self.model.design
         return f"the odds that {design.y_name} is {outcome_of(design).event}"
 
     def slope(self, reading: Slope) -> str:
         factor, amount = reading.factor, reading.effect.amount
         words, step = self.step(factor)
-        # An odds ratio for one dollar of income is too near 1 to tell a reader anything.
-        more = round_step(self.regression.design, factor)
+        more = round_step(self.model.design, factor)
         larger = f" For {figure(more)} extra units, they are {_times(amount * more)}."
         return (
             f"{self.opening(reading.at)} are {_times(amount * step)} {words}"
-            f"{self.verdict(reading.effect)}.{larger * (more >= _MANY_UNITS)}"
+            f"{self.verdict(reading.effect)}.{larger if more >= _MANY_UNITS else ''}"
             f"{self.comparison('odds ratio', reading)}"
         )
 
-    def gap(self, reading: Gap) -> str:
+    def contrast(self, reading: Contrast) -> str:
         factor = reading.factor
         return (
             f"{self.opening(reading.at)} are {_times(reading.effect.amount)} where {factor.name} "
-            f"is {factor.levels[reading.level]} rather than {next(iter(factor.levels.values()))}"
+            f"is {factor.levels[reading.level]} rather than {factor.base}"
             f"{self.verdict(reading.effect)}.{self.comparison('odds ratio', reading)}"
         )
 
@@ -117,7 +120,7 @@ class _OddsWriter(Writer):
             f"single odds ratio. {self.opening()} {shape}."
         )
 
-    def crossing(self, effect: Effect) -> str:
+    def interaction(self, effect: Effect) -> str:
         return (
             f"Each of those two odds ratios is itself {_times(effect.amount)} for each "
             f"extra unit of the other variable{self.verdict(effect)}."

@@ -38,7 +38,7 @@ def case_probabilities(model: FittedModel, cases: Cases) -> Floats:
 
 
 def probability_columns(model: FittedModel, cases: Cases, confidence: float) -> list[Column]:
-    """The limits are those of the log odds, so they stay between 0 and 1."""
+    """Each case's probability, with limits that come from the log odds and so stay in 0 to 1."""
     found = forecasts(model.fit, cases.x, confidence)
     names = {"y": outcome_of(model.design).event, "level": level(confidence)}
     return [
@@ -59,13 +59,13 @@ def _called(model: FittedModel, log_odds: Floats, cutoff: float) -> Column:
 
 def _names(model: FittedModel, is_event: np.ndarray) -> Sequence[Value]:
     outcome = outcome_of(model.design)
-    return [outcome.event if each else outcome.other for each in is_event.tolist()]
+    return [outcome.event if flag else outcome.other for flag in is_event.tolist()]
 
 
 def probability_blocks(
     model: FittedModel, typed: Cases | None, confidence: float, cutoff: float
 ) -> tuple[list[Block], list[Flag]]:
-    """For the typed cases, and for the data's own rows that have X but no Y."""
+    """The probabilities of the typed cases, and of the data's own rows that have X but no Y."""
     groups, unknown = case_groups(model.design, typed, "PROBABILITIES")
     blocks: list[Block] = []
     cautions: list[Caution] = []
@@ -82,7 +82,8 @@ def probability_blocks(
         blocks += case_tables(model.design, title, numbers, cases, results)
     limits = "The limits are the confidence interval for the probability, not for one outcome."
     text: list[str | Flag] = [limits] if groups else []
-    if text := [*text, *(full for _, full in cautions), *unknown]:
+    text += [*(full for _, full in cautions), *unknown]
+    if text:
         blocks.append(Text(None, text))
     return blocks, [short for short, _ in cautions]
 

@@ -29,22 +29,22 @@ def logistic_criteria(fit: Fit) -> tuple[float, float]:
     return fit.unexplained + 2 * size, fit.unexplained + math.log(fit.observations) * size
 
 
-def summary_blocks(regression: FittedModel, confidence: float) -> Sequence[Block]:
+def summary_blocks(model: FittedModel, confidence: float) -> Sequence[Block]:
     return [
         Text("LOGISTIC REGRESSION"),
-        _statistics_table(regression),
-        _deviance_table(regression),
-        coefficient_table(regression, confidence),
+        _statistics_table(model),
+        _deviance_table(model),
+        coefficient_table(model, confidence),
     ]
 
 
-def _statistics_table(regression: FittedModel) -> Table:
-    fit = regression.fit
+def _statistics_table(model: FittedModel) -> Table:
+    fit = model.fit
     deviance, (aic, bic) = fit.unexplained, logistic_criteria(fit)
     rows = [
-        g.EVENT.row(outcome_of(regression.design).event),
+        g.EVENT.row(outcome_of(model.design).event),
         g.OBSERVATIONS.row(fit.observations),
-        g.EVENTS.row(int(regression.design.y.sum())),
+        g.EVENTS.row(int(model.design.y.sum())),
         g.MCFADDEN.row(inference.r_square(fit)),
         g.LOG_LIKELIHOOD.row(-deviance / 2),
         g.DEVIANCE.row(deviance),
@@ -54,8 +54,8 @@ def _statistics_table(regression: FittedModel) -> Table:
     return g.label_table("Regression Statistics", rows)
 
 
-def _deviance_table(regression: FittedModel) -> Table:
-    fit = regression.fit
+def _deviance_table(model: FittedModel) -> Table:
+    fit = model.fit
     columns = [
         Column(None, ["Regression", "Residual", "Total (null)"], "label"),
         g.DF.column([fit.df_regression, fit.df_residual, fit.df_total]),
@@ -66,12 +66,10 @@ def _deviance_table(regression: FittedModel) -> Table:
     return Table("Likelihood-Ratio Test", columns)
 
 
-def coefficient_table(
-    regression: FittedModel, confidence: float, heading: str | None = None
-) -> Table:
-    table, percent = inference.coefficients(regression.fit, confidence), level(confidence)
+def coefficient_table(model: FittedModel, confidence: float, heading: str | None = None) -> Table:
+    table, percent = inference.coefficients(model.fit, confidence), level(confidence)
     columns = [
-        Column(heading, regression.headings, "label"),
+        Column(heading, model.headings, "label"),
         g.COEFFICIENTS.column(table.estimate.tolist()),
         g.COEFFICIENT_ERROR.column(table.std_error.tolist()),
         g.Z_STAT.column(table.t_stat.tolist()),
@@ -84,8 +82,8 @@ def coefficient_table(
 
 
 def _odds(logs: Floats) -> list[Value]:
-    """Empty where the odds are too far from 1 to be written, as at X = 0 when X is a date."""
-    return [None if abs(each) > _LARGEST_LOG else math.exp(each) for each in logs.tolist()]
+    """The odds, or None where they are too far from 1 to write, as at X = 0 when X is a date."""
+    return [None if abs(log) > _LARGEST_LOG else math.exp(log) for log in logs.tolist()]
 
 
 @logistic_function

@@ -36,7 +36,10 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 @dataclass(frozen=True)
 class Quantity:
-    """`most_decimals` removes the noise that could take an r of 1 past 1."""
+    """A figure or a column of the working, with the formula that gives it.
+
+    `most_decimals` removes the noise that could take an r of 1 past 1.
+    """
 
     label: str
     symbol: str
@@ -162,14 +165,14 @@ def renamed(formula: str, name_for: Callable[[str], str]) -> str:
 
 
 def by_hand(formula: str) -> str:
-    """With the signs that a book prints. The names stay."""
+    """Rewrites a formula with the signs that a book prints, and leaves its names."""
     for excel, printed in _SIGNS:
         formula = formula.replace(excel, printed)
     return formula
 
 
 def algebra(name: str) -> str:
-    """b = r × sy / sx"""
+    """A quantity's formula in symbols, such as b = r × sy / sx."""
     quantity = QUANTITIES[name]
     if quantity.is_sum:
         return f"{quantity.symbol} = Σ{symbol(names_in(quantity.formula)[0])}"
@@ -177,7 +180,7 @@ def algebra(name: str) -> str:
 
 
 def rounded(value: float, decimals: int) -> float:
-    """As by hand and as Excel's ROUND: 2.675 is 2.68, though its double is just under."""
+    """Rounds as by hand and as Excel's ROUND: 2.675 is 2.68, though its double is just under."""
     if not math.isfinite(value):
         return value
     exact, step = Decimal(f"{value:.15g}"), Decimal(1).scaleb(-decimals)
@@ -217,4 +220,4 @@ def _evaluate(node: ast.expr, value: Callable[[str], Any]) -> Any:
             operation = ast.unparse(function)
         case _:
             return ast.literal_eval(node)
-    return _OPERATIONS[operation](*(_evaluate(each, value) for each in arguments))
+    return _OPERATIONS[operation](*(_evaluate(argument, value) for argument in arguments))

@@ -31,7 +31,9 @@ from xlreg.writing.wording import figure
 
 TITLE = "THE STEPS"
 DIGITS = 7
-_MOST_ROWS, _FIRST_ROWS, _MOST_FORECASTS, _MOST_INTERVALS = 100, 10, 10, 2
+# A table of more rows than anyone would work by hand shows only its first few.
+_MOST_ROWS, _FIRST_ROWS = 100, 10
+_MOST_FORECASTS, _MOST_INTERVALS = 10, 2
 _SUMS_OF_SQUARES = ("sst", "sse", "ssr", "r_square", "adjusted", "mse", "s")
 _F_TEST = ("msr", "f", "critical_f", "p")
 _INTERVALS = (
@@ -70,7 +72,8 @@ _PRINTED_TABLES = {
     "SUMS OF SQUARES": _TABLES["SUMS OF SQUARES"],
 }
 _SUMMED = {f"SUM([{name}])": name for table in _TABLES.values() for name in table}
-SUM_OF = {_SUMMED[each.formula]: name for name, each in QUANTITIES.items() if each.is_sum}
+_SUMS = [name for name, quantity in QUANTITIES.items() if quantity.is_sum]
+SUM_OF = {_SUMMED[QUANTITIES[name].formula]: name for name in _SUMS}
 _SHARED_BY_CASES = {
     part
     for name in filter(is_for_case, QUANTITIES)
@@ -80,8 +83,8 @@ _SHARED_BY_CASES = {
 
 
 @dataclass(frozen=True)
-class Line:
-    """A step. `case` says which X a forecast is for."""
+class Step:
+    """One line of the working. `case` says which X a forecast is for."""
 
     name: str
     case: int | None = None
@@ -91,14 +94,14 @@ class Line:
 class Working:
     """The values of a regression's steps. Subclasses may give the cells formulas."""
 
-    regression: FittedModel
+    model: FittedModel
     alpha: float
     decimals: int | None
     cases: Cases | None
 
     @cached_property
     def is_simple(self) -> bool:
-        return self.regression.is_simple
+        return self.model.is_simple
 
     @cached_property
     def new_x(self) -> list[float]:
@@ -108,38 +111,37 @@ class Working:
         return values
 
     def _x(self, matrix: Any) -> Any:
-        return matrix[:, self.regression.kept_slopes[0] - 1]
+        return matrix[:, self.model.kept_slopes[0] - 1]
 
     @cached_property
     def exact(self) -> Callable[[str], Any]:
-        regression, fit = self.regression, self.regression.fit
-        columns = {"x": self._x(regression.design.x.high), "y": regression.design.y}
-        columns |= {"fitted": regression.predicted, "error": regression.residuals}
+        model, fit = self.model, self.model.fit
+        columns = {"x": self._x(model.design.x.high), "y": model.design.y}
+        columns |= {"fitted": model.predicted, "error": model.residuals}
         counts = {"n": fit.observations, "k": fit.df_regression, "df": fit.df_residual}
         return worked_out(columns | counts | {"alpha": self.alpha})
 
     @cached_property
     def _book(self) -> Callable[[str], Any]:
-        sums = [name for name, each in QUANTITIES.items() if each.is_sum]
-        unrounded = {name: self.exact(name) for name in (*sums, "n", "k", "df", "alpha")}
+        unrounded = {name: self.exact(name) for name in (*_SUMS, "n", "k", "df", "alpha")}
         return worked_out(unrounded, self.decimals)
 
-    def values(self, line: Line, rounds: bool) -> Callable[[str], Any]:
+    def values(self, step: Step, rounds: bool) -> Callable[[str], Any]:
         value = self._book if rounds else self.exact
-        if line.case is None:
+        if step.case is None:
             return value
         givens = {name: value(name) for name in _SHARED_BY_CASES}
         return worked_out(
-            givens | {"new_x": self.new_x[line.case]}, self.decimals if rounds else None
+            givens | {"new_x": self.new_x[step.case]}, self.decimals if rounds else None
         )
 
-    def result(self, line: Line, rounds: bool) -> Cell:
-        quantity = QUANTITIES[line.name]
+    def result(self, step: Step, rounds: bool) -> Cell:
+        quantity = QUANTITIES[step.name]
         is_short = rounds and self.decimals is not None and quantity.is_rounded
-        return Cell(self.values(line, rounds)(line.name), "data" if is_short else quantity.format)
+        return Cell(self.values(step, rounds)(step.name), "data" if is_short else quantity.format)
 
-    def numbers(self, line: Line) -> Cell:
-        quantity, value = QUANTITIES[line.name], self.values(line, True)
+    def numbers(self, step: Step) -> Cell:
+        quantity, value = QUANTITIES[step.name], self.values(step, True)
         if quantity.is_sum:
             return Cell("from the table of sums of squares")
         return Cell(substituted(by_hand(quantity.formula), lambda n: self.written(n, value(n))))
@@ -154,9 +156,9 @@ class Working:
         return f"({text})" if value < 0 else text
 
     def row_tables(self, title: str, names: Sequence[str]) -> list[Block]:
-        count = self.regression.fit.observations
+        count = self.model.fit.observations
         shown = count if count <= _MOST_ROWS else _FIRST_ROWS
-        numbers: list[Value] = (self.regression.design.rows.fitted[:shown] + 1).tolist()
+        numbers: list[Value] = (self.model.design.rows.fitted[:shown] + 1).tolist()
         last = "Sum" if shown == count else f"Sum of all {count:,}"
         columns = [g.OBSERVATION.column([*numbers, last])]
         for name in names:
@@ -166,9 +168,9 @@ class Working:
         return [Table(title if shown == count else f"{title}, FIRST {shown} ROWS", columns)]
 
     def key(self) -> str:
-        regression = self.regression
-        x = f"X is {regression.names[regression.kept_slopes[0]]} and " * self.is_simple
-        return f"{x}Y is {regression.design.y_name}. "
+        model = self.model
+        y = f"Y is {model.design.y_name}. "
+        return f"X is {model.names[model.kept_slopes[0]]} and {y}" if self.is_simple else y
 
 
 def column_format(name: str) -> Format:
@@ -177,36 +179,36 @@ def column_format(name: str) -> Format:
 
 def step_panels(working: Working, is_printed: bool = True) -> list[list[Block]]:
     """The steps, and the tables whose sums they use."""
-    if not working.regression.fit.intercept:
+    if not working.model.fit.intercept:
         return [
             [Text(TITLE, ["The longhand formulas need an intercept. Untick Constant is Zero."])]
         ]
-    wanted = list((_PRINTED_TABLES if is_printed else _TABLES).items())[
-        0 if working.is_simple else -1 :
-    ]
-    panels = [working.row_tables(*each) for each in wanted]
+    tables = _PRINTED_TABLES if is_printed else _TABLES
+    titles = list(tables) if working.is_simple else ["SUMS OF SQUARES"]
+    panels = [working.row_tables(title, tables[title]) for title in titles]
     if stack(panels[0])[-1].bottom < 2 * _MOST_ROWS:
         panels = [[table for panel in panels for table in panel]]
     return [list(_steps(working)), *panels]
 
 
 def _steps(working: Working) -> Iterator[Block]:
-    width = 4 + (working.decimals is not None)
+    width = 4 if working.decimals is None else 5
     yield Text(TITLE, list(_introduction(working)), width)
-    for title, names, remark in _SECTIONS if working.is_simple else _SECTIONS_FOR_SEVERAL:
+    sections = _SECTIONS if working.is_simple else _SECTIONS_FOR_SEVERAL
+    for title, names, remark in sections:
         cases = range(len(working.new_x))[: _MOST_INTERVALS if names is _INTERVALS else None]
-        lines = [Line(name) for name in names if not is_for_case(name)]
-        lines += [Line(name, case) for case in cases for name in names if is_for_case(name)]
-        if not lines:
+        steps = [Step(name) for name in names if not is_for_case(name)]
+        steps += [Step(name, case) for case in cases for name in names if is_for_case(name)]
+        if not steps:
             continue
         columns = [
-            Column("Step", [QUANTITIES[line.name].label for line in lines], "label"),
-            Column("Formula", [algebra(line.name) for line in lines], "label"),
-            Column("Numbers", [working.numbers(line) for line in lines], "label"),
-            Column("Result", [working.result(line, True) for line in lines]),
+            Column("Step", [QUANTITIES[step.name].label for step in steps], "label"),
+            Column("Formula", [algebra(step.name) for step in steps], "label"),
+            Column("Numbers", [working.numbers(step) for step in steps], "label"),
+            Column("Result", [working.result(step, True) for step in steps]),
         ]
         if working.decimals is not None:
-            columns.append(Column("Unrounded", [working.result(line, False) for line in lines]))
+            columns.append(Column("Unrounded", [working.result(step, False) for step in steps]))
         yield Table(title, columns)
         if remark:
             yield Text(None, [remark], width)
@@ -237,14 +239,14 @@ def _introduction(working: Working) -> Iterator[str]:
 
 @cell_function(with_arguments=(), allows=["holdout"])
 def REG_STEPS(
-    regression: FittedModel, decimals: Decimals | None = None, new_x: Range | None = None
+    model: FittedModel, decimals: Decimals | None = None, new_x: Range | None = None
 ) -> list[Placed]:
     """The regression worked longhand: each step as formula, numbers and result, with its tables.
 
     decimals: Rounds each step to this many decimals before the next, as a textbook does.
     """
-    cases = None if new_x is None else cases_from_range(regression.design, new_x)
-    panels = step_panels(Working(regression, USUAL_ALPHA, decimals, cases), is_printed=False)
+    cases = None if new_x is None else cases_from_range(model.design, new_x)
+    panels = step_panels(Working(model, USUAL_ALPHA, decimals, cases), is_printed=False)
     return stack(block for panel in panels for block in panel)
 
 

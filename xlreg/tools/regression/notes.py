@@ -15,7 +15,7 @@ from xlreg.model.surface import is_yes_or_no
 from xlreg.phrases import counted, listed
 from xlreg.settings import KINDS
 from xlreg.sheet import Flag, Placed, Text, stack
-from xlreg.stats.fit import leverage, moments
+from xlreg.stats.fit import moments
 from xlreg.stats.inference import multiple_r, signed_r
 from xlreg.stats.influence import LARGE_COOKS_D, influence, room
 from xlreg.tools.robust import FEW_CLUSTERS, cluster_count, error_notes, errors_name
@@ -25,11 +25,12 @@ from xlreg.writing.wording import sentence
 
 # With fewer rows to a coefficient, any row at an end weighs heavily.
 _ROWS_PER_COEFFICIENT = 4
-_MOST = 0.8
+# A row decides the fit if it has more than this leverage, or this share of SSE.
+_DECIDING_SHARE = 0.8
 
 
 def deciding_row(model: FittedModel) -> int | None:
-    """Its place among the fitted rows.
+    """The place among the fitted rows of one that alone decides much of the fit, if any does.
 
     Either the fit must follow it wherever it lies, or it moves the fit and holds most of the error.
     """
@@ -37,31 +38,35 @@ def deciding_row(model: FittedModel) -> int | None:
     is_small = fit.observations < _ROWS_PER_COEFFICIENT * (fit.observations - fit.df_residual)
     if is_small or fit.is_exact:
         return None
-    rows = influence(fit, model.weighted_residuals, leverage(fit, model.design.x))
+    rows = influence(fit, model.weighted_residuals, model.leverage)
     # A level's only row has no room at all, and a note of its own.
-    is_far = room(rows.leverage) < 1 - _MOST
-    pulls = (rows.cooks_d > LARGE_COOKS_D) & (rows.studentized**2 > _MOST * fit.df_residual)
+    is_far = room(rows.leverage) < 1 - _DECIDING_SHARE
+    pulls = (rows.cooks_d > LARGE_COOKS_D) & (
+        rows.studentized**2 > _DECIDING_SHARE * fit.df_residual
+    )
     found = np.flatnonzero(is_far | pulls)
     return int(found[np.argmax(rows.cooks_d[found])]) if len(found) else None
 
 
-def deciding_flags(regression: FittedModel) -> list[Flag]:
-    """Being unusual is no reason to leave a row out, but the reader must know of it."""
-    if (row := deciding_row(regression)) is None:
+def deciding_flags(model: FittedModel) -> list[Flag]:
+    """Warns of a deciding row. Being unusual is no reason to leave it out, so it stays in."""
+    if (row := deciding_row(model)) is None:
         return []
-    name = regression.design.table.rows.name(regression.design.rows.fitted[[row]])
+    name = model.design.table.rows.name(model.design.rows.fitted[[row]])
     text = sentence(f"{name} alone decides much of the fit. Check its values")
     return [Flag("Caution", text, topic=name)]
 
 
-def fit_notes(regression: FittedModel) -> list[str]:
-    design = regression.design
+def fit_notes(model: FittedModel) -> list[str]:
+    design = model.design
+    notes = list(design_reading(design).notes)
+    if design.timeline:
+        notes.append(design.timeline.sentence)
     return [
-        *design_reading(design).notes,
-        *([design.timeline.sentence] if design.timeline else []),
-        *_column_notes(regression),
+        *notes,
+        *_column_notes(model),
         *base_notes(design),
-        *regression.kind.notes(regression),
+        *model.kind.notes(model),
     ]
 
 
@@ -80,24 +85,21 @@ def base_notes(design: Design) -> Iterator[str]:
             )
 
 
-def _column_notes(regression: FittedModel) -> Iterator[str]:
-    fit, names = regression.fit, regression.names
-    dropped = np.flatnonzero(~fit.kept[1:]) + 1
+def _column_notes(model: FittedModel) -> Iterator[str]:
+    fit, names = model.fit, model.names
+    dropped = np.array(model.dropped_slopes)
     if not len(dropped):
         return
     flat = moments(fit).deviations[dropped - 1] == 0
     crowded = (np.cumsum(fit.kept)[dropped] >= fit.observations) & ~flat
-    for which, one, several in (
+    repeated = ~flat & ~crowded
+    for which, singular, plural in (
         (flat, "it does not vary", "they do not vary"),
-        (
-            ~flat & ~crowded,
-            "it repeats what earlier columns say",
-            "they repeat what earlier columns say",
-        ),
+        (repeated, "it repeats what earlier columns say", "they repeat what earlier columns say"),
         (crowded, "there are too few rows for it", "there are too few rows for them"),
     ):
         if which.any():
-            reason = one if which.sum() == 1 else several
+            reason = singular if which.sum() == 1 else plural
             yield f"Left out {listed([names[at] for at in dropped[which]], most=30)}: {reason}."
     yield (
         "A column that was left out shows #N/A. The df and all other figures are those of the "
@@ -106,8 +108,8 @@ def _column_notes(regression: FittedModel) -> Iterator[str]:
     )
 
 
-def _statistic_notes(regression: FittedModel) -> Iterator[str]:
-    fit, y = regression.fit, regression.design.y_name
+def _statistic_notes(model: FittedModel) -> Iterator[str]:
+    fit, y = model.fit, model.design.y_name
     if not fit.df_residual:
         yield (
             "There are only as many rows as coefficients, so the fit passes through every point "
@@ -139,7 +141,8 @@ def kind_flags(model: FittedModel) -> Iterator[Flag]:
         )
     if name := errors_name(model):
         yield Flag("Note", f"Standard errors are {name}.")
-    if 0 < (count := cluster_count(model)) < FEW_CLUSTERS:
+    count = cluster_count(model)
+    if 0 < count < FEW_CLUSTERS:
         yield Flag("Caution", f"With only {count} groups, clustered errors may be too small.")
     if model.kind.predicts_y and is_yes_or_no(y):
         text = f"{design.y_name} is 0 or 1: tick Logistic (--logistic) to fit probabilities."
@@ -169,7 +172,8 @@ def holdout_notes(model: FittedModel) -> Iterator[str]:
         f"{design.rows.how_held}: {design.table.rows.name(held)}. The model is fitted to the "
         "others, which are the training rows."
     )
-    if len(unseen := np.setdiff1d(held, testable_rows(design))):
+    unseen = np.setdiff1d(held, testable_rows(design))
+    if len(unseen):
         yield (
             f"The holdout's figures leave out {design.table.rows.name(unseen)}: no training row "
             "has that category."
@@ -177,9 +181,9 @@ def holdout_notes(model: FittedModel) -> Iterator[str]:
 
 
 @cell_function(allows=KINDS)
-def REG_SUMMARY(regression: FittedModel, confidence: Confidence = USUAL_CONFIDENCE) -> list[Placed]:
+def REG_SUMMARY(model: FittedModel, confidence: Confidence = USUAL_CONFIDENCE) -> list[Placed]:
     """The ToolPak's whole SUMMARY OUTPUT block, with any notes below it."""
-    return summary_with_notes(regression, confidence)
+    return summary_with_notes(model, confidence)
 
 
 def summary_with_notes(model: FittedModel, confidence: Confidence) -> list[Placed]:
@@ -190,17 +194,17 @@ def summary_with_notes(model: FittedModel, confidence: Confidence) -> list[Place
 
 
 @cell_function(allows=KINDS, on_refusal=lambda error: error.as_text().reason)
-def REG_CHECK(regression: FittedModel) -> str:
+def REG_CHECK(model: FittedModel) -> str:
     """In words: why a fit is refused, or which rows and columns it left out."""
-    rows, columns = regression.fit.observations, regression.fit.df_regression
+    rows, columns = model.fit.observations, model.fit.df_regression
     fit = f"Fitted {counted(rows, 'row')} and {counted(columns, 'X column')}."
-    return " ".join([fit, *fit_notes(regression), *_if_logistic(regression)])
+    return " ".join([fit, *fit_notes(model), *_if_logistic(model)])
 
 
-def _if_logistic(regression: FittedModel) -> Iterator[str]:
-    """A Y of 0 and 1 fits by least squares even where REG_LOGISTIC refuses it."""
-    design = regression.design
-    if regression.kind.predicts_y and is_yes_or_no(design.y):
+def _if_logistic(model: FittedModel) -> Iterator[str]:
+    """Says why REG_LOGISTIC refuses a Y of 0 and 1 that least squares can fit, if it does."""
+    design = model.design
+    if model.kind.predicts_y and is_yes_or_no(design.y):
         try:
             fit_design(build_design(replace(design.model, logistic=True), strict=True))
         except XlregError as error:

@@ -22,45 +22,46 @@ from xlreg.writing.chart_data import (
 from xlreg.writing.dates import term_format
 
 
-def fitted_columns(regression: FittedModel) -> list[Column]:
+def fitted_columns(model: FittedModel) -> list[Column]:
     """Y, its predicted values and the residuals."""
-    y = regression.design.y_name
+    y = model.design.y_name
     return [
-        Column(y, regression.design.y, "data", key="y"),
-        g.PREDICTED.column(regression.predicted, y=y),
-        g.RESIDUALS.column(regression.residuals),
+        Column(y, model.design.y, "data", key="y"),
+        g.PREDICTED.column(model.predicted, y=y),
+        g.RESIDUALS.column(model.residuals),
     ]
 
 
-def x_columns(regression: FittedModel) -> list[Column]:
-    """Those that were kept, with the keys x0, x1 and so on by their places in the design."""
-    design, x = regression.design, regression.design.x.high
+def x_columns(model: FittedModel) -> list[Column]:
+    """The X columns that were kept, keyed x0, x1 and so on by their places in the design."""
+    design, x = model.design, model.design.x.high
     return [
         Column(
-            regression.names[at],
+            model.names[at],
             x[:, at - 1],
             term_format(design, design.columns[at - 1].term),
             key=f"x{at - 1}",
         )
-        for at in regression.kept_slopes
+        for at in model.kept_slopes
     ]
 
 
-def main_chart(regression: FittedModel) -> Chart:
+def main_chart(model: FittedModel) -> Chart:
     """The fitted line or curve for one X, and otherwise Y against its predicted values."""
-    design, count = regression.design, regression.fit.observations
-    y, predicted, _ = fitted_columns(regression)
+    design, count = model.design, model.fit.observations
+    y, predicted, _ = fitted_columns(model)
     has_one_x = len(design.of_x) == 1 and not design.categories
-    if not (curve := has_one_x and cases_on_curve(design, np.empty(0))):
-        data, rows = observed_data([predicted, y], sheet_rows(regression))
-        ends = np.array([regression.predicted.min(), regression.predicted.max()])
+    curve = cases_on_curve(design, np.empty(0)) if has_one_x else None
+    if not curve:
+        data, rows = observed_data([predicted, y], sheet_rows(model))
+        ends = np.array([model.predicted.min(), model.predicted.max()])
         chart = actual_chart(data, chart_data([replace(predicted, cells=ends)]), rows)
         return replace(chart, title=chart_title(chart.title, data, count))
     (source,) = design.of_x
     x = x_axis(design, source)
-    data, rows = observed_data([x, y], sheet_rows(regression))
+    data, rows = observed_data([x, y], sheet_rows(model))
     along = replace(x, cells=curve.values[source])
-    line = chart_data([along, replace(predicted, cells=predictions(regression.fit, curve.x))])
+    line = chart_data([along, replace(predicted, cells=predictions(model.fit, curve.x))])
     series = [
         Series(design.y_name, data, "x", "y", rows=rows),
         Series(str(predicted.heading), line, "x", g.PREDICTED.key, "line", 1),
@@ -75,7 +76,7 @@ def _is_straight(line: Table) -> bool:
 
 
 def actual_chart(data: Table, ends: Table, rows: Indices | None = None) -> Chart:
-    """`ends` has the lowest and highest predicted value, between which Y equals it on a line."""
+    """Y against its predicted values, with the line of equality between the two `ends`."""
     predicted = g.PREDICTED.key
     series = [
         Series("Actual", data, predicted, "y", rows=rows),
@@ -85,22 +86,24 @@ def actual_chart(data: Table, ends: Table, rows: Indices | None = None) -> Chart
     return Chart("Actual Against Predicted", x_title, y_title, series)
 
 
-def toolpak_plots(regression: FittedModel, residual: bool, line_fit: bool) -> Iterator[Chart]:
-    y, count, x = regression.design.y_name, regression.fit.observations, x_columns(regression)
-    data, rows = observed_data([*fitted_columns(regression), *x], sheet_rows(regression))
-    names = {str(each.key): str(each.heading) for each in x}
-    for key, name in names.items() if residual else ():
-        series = [Series(g.RESIDUALS.label, data, key, g.RESIDUALS.key, rows=rows)]
-        title = chart_title(f"{name} Residual Plot", data, count)
-        yield Chart(title, name, g.RESIDUALS.label, series)
-    for key, name in names.items() if line_fit else ():
-        predicted = Series(g.PREDICTED.label.format(y=y), data, key, g.PREDICTED.key, tone=1)
-        series = [Series(y, data, key, "y", rows=rows), predicted]
-        yield Chart(chart_title(f"{name} Line Fit Plot", data, count), name, y, series)
+def toolpak_plots(model: FittedModel, residual: bool, line_fit: bool) -> Iterator[Chart]:
+    y, count, x = model.design.y_name, model.fit.observations, x_columns(model)
+    data, rows = observed_data([*fitted_columns(model), *x], sheet_rows(model))
+    names = {str(column.key): str(column.heading) for column in x}
+    if residual:
+        for key, name in names.items():
+            series = [Series(g.RESIDUALS.label, data, key, g.RESIDUALS.key, rows=rows)]
+            title = chart_title(f"{name} Residual Plot", data, count)
+            yield Chart(title, name, g.RESIDUALS.label, series)
+    if line_fit:
+        for key, name in names.items():
+            predicted = Series(g.PREDICTED.label.format(y=y), data, key, g.PREDICTED.key, tone=1)
+            series = [Series(y, data, key, "y", rows=rows), predicted]
+            yield Chart(chart_title(f"{name} Line Fit Plot", data, count), name, y, series)
 
 
 def probability_plot(table: Table, rows: Indices | None = None) -> Chart:
-    """`rows` are the numbers on the user's sheet of the table's rows."""
+    """The ToolPak's Normal Probability Plot. `rows` number the table's rows on the user's sheet."""
     data, y = chart_data(table.columns, table), str(table.column("y").heading)
     drawn = None if rows is None else rows[drawn_rows(table.columns)]
     title = chart_title("Normal Probability Plot", data, table.length)

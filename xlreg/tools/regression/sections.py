@@ -61,10 +61,7 @@ RESIDUAL_OUTPUT = Section(
 )
 PLOTS = Section("PLOTS", [RESIDUAL_PLOTS, LINE_FIT_PLOTS], _plots, allows=LEAST_SQUARES)
 PROBABILITY_OUTPUT = Section(
-    "PROBABILITY OUTPUT",
-    [NORMAL_PROBABILITY],
-    _probability,
-    allows=LEAST_SQUARES,
+    "PROBABILITY OUTPUT", [NORMAL_PROBABILITY], _probability, allows=LEAST_SQUARES
 )
 
 
@@ -73,13 +70,7 @@ def _summary(job: Job) -> Part:
     return Part(head=head, lines=[equation(job.model)])
 
 
-SUMMARY = Section(
-    "SUMMARY OUTPUT",
-    [],
-    _summary,
-    wanted=lambda job: True,
-    allows=KINDS,
-)
+SUMMARY = Section("SUMMARY OUTPUT", [], _summary, wanted=lambda job: True, allows=KINDS)
 
 
 def _notes(job: Job) -> Part:

@@ -16,9 +16,9 @@ from xlreg.writing.equation import equation
 
 
 @cell_function(allows=KINDS)
-def REG_EQUATION(regression: FittedModel) -> str:
+def REG_EQUATION(model: FittedModel) -> str:
     """The fitted equation, in the data's own names."""
-    return equation(regression)
+    return equation(model)
 
 
 @cell_function(with_arguments=["terms"], allows=KINDS)
@@ -33,6 +33,5 @@ def REG_TERMS(known_x: Range, settings: Settings) -> Table:
         matrix = np.full((len(first.cells), len(design.columns)), None)
         matrix[places] = design.x.high
     cells = matrix.T if matrix.dtype == float else matrix.T.tolist()
-    return Table(
-        None, [Column(c.heading, each) for c, each in zip(design.columns, cells, strict=True)]
-    )
+    pairs = zip(design.columns, cells, strict=True)
+    return Table(None, [Column(column.heading, values) for column, values in pairs])
