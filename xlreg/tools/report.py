@@ -17,29 +17,20 @@ from xlreg.tools.live import DATA, LIVE, check_live, live_form
 from xlreg.tools.logistic import CLASSIFICATION
 from xlreg.tools.longhand import STEPS
 from xlreg.tools.prediction import FORECASTS, FORECASTS_AHEAD
+from xlreg.tools.regression import sections as core
 from xlreg.tools.regression.plots import main_chart
-from xlreg.tools.regression.sections import (
-    CAUTIONS,
-    DECIDING_ROW,
-    KIND,
-    NOTES,
-    PLOTS,
-    PROBABILITY_OUTPUT,
-    RESIDUAL_OUTPUT,
-    SUMMARY,
-)
 from xlreg.writing.reading import design_reading
 
 SECTIONS = (
-    SUMMARY,
+    core.SUMMARY,
     DATA,
-    NOTES,
-    DECIDING_ROW,
-    KIND,
-    RESIDUAL_OUTPUT,
-    PLOTS,
-    PROBABILITY_OUTPUT,
-    CAUTIONS,
+    core.NOTES,
+    core.DECIDING_ROW,
+    core.KIND,
+    core.RESIDUAL_OUTPUT,
+    core.PLOTS,
+    core.PROBABILITY_OUTPUT,
+    core.CAUTIONS,
     UNCHECKED,
     MEANING,
     CLASSIFICATION,
@@ -65,7 +56,7 @@ def _document(request: Request) -> Document:
     whole = sum((part for _, part in parts), Part())
     return Document(
         REGRESSION.title,
-        Chapter(whole.head[0].title or SUMMARY.title, whole.head),
+        Chapter(whole.head[0].title or core.SUMMARY.title, whole.head),
         Overview(whole.lines, whole.flags, whole.chart or main_chart(job.model)),
         [Chapter(title, [*part.by_row, *part.blocks]) for title, part in parts],
         design_reading(design).rows,

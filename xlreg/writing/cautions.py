@@ -67,7 +67,8 @@ def coded_columns(model: FittedModel) -> Iterator[tuple[int, int]]:
     """Each X fitted as an amount that looks like seasons or codes, with its highest value."""
     for at in model.kept_slopes:
         column, values = model.design.columns[at - 1], model.design.x.high[:, at - 1]
-        if isinstance(column.term, Variable) and not column.levels and (top := _codes(values)):
+        top = _codes(values) if isinstance(column.term, Variable) and not column.levels else 0
+        if top:
             steps = np.diff(values) % top
             cycles = top in _CYCLES and ((steps == 1).all() or (steps == top - 1).all())
             if cycles or _CODE_HEADING.fullmatch(folded(column.name)):

@@ -211,9 +211,7 @@ DEVIANCE = Statistic(
 LOGISTIC_AIC = Statistic("AIC", "number", "Logistic: deviance + 2(k + 1). Lower is better.")
 LOGISTIC_BIC = Statistic("BIC", "number", "Logistic: deviance + ln(n)(k + 1). Lower is better.")
 CHI_SQUARE = Statistic(
-    "Chi-Square",
-    "statistic",
-    "The fall in deviance from the terms tested, often called G.",
+    "Chi-Square", "statistic", "The fall in deviance from the terms tested, often called G."
 )
 CRITICAL_CHI_SQUARE = Statistic(
     "Critical Chi-Square", "statistic", "The value above which the null hypothesis is rejected."

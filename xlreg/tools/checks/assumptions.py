@@ -248,9 +248,8 @@ def written_checks(
         elif is_alike and not has_an_order(model) and verdict.statistic >= _ALARMING_D:
             result = "Caution"
         sentences += _details(model, verdict, alpha)
-        checks.append(
-            Check(assumption, tests[assumption], verdict, result, " ".join(sentences), to_try)
-        )
+        reason = " ".join(sentences)
+        checks.append(Check(assumption, tests[assumption], verdict, result, reason, to_try))
     return checks
 
 
@@ -318,19 +317,9 @@ def check_columns(checks: list[Check]) -> list[Column]:
 
 
 def verdict_column(checks: list[Check]) -> Column:
-    cells = [
-        Cell(check.result, level=None if check.result == "No verdict" else check.result)
-        for check in checks
-    ]
+    results = [check.result for check in checks]
+    cells = [Cell(result, level=None if result == "No verdict" else result) for result in results]
     return Column("Verdict", cells, "data")
-
-
-def assumption_table(checks: list[Check]) -> Table:
-    words = [
-        Column("Verdict", [f"{check.result}: {check.reason}" for check in checks], "label"),
-        Column("What to try", [" ".join(check.advice) for check in checks], "label"),
-    ]
-    return Table(None, [*check_columns(checks), *words])
 
 
 @cell_function(allows=LEAST_SQUARES)
@@ -343,4 +332,9 @@ def REG_DW(model: FittedModel) -> float:
 def REG_ASSUMPTIONS(model: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
     """Checks linearity, independence, normality, even spread and collinearity, each with a verdict
     and what to try."""
-    return assumption_table(written_checks(model, verdicts(model, alpha), alpha))
+    checks = written_checks(model, verdicts(model, alpha), alpha)
+    words = [
+        Column("Verdict", [f"{check.result}: {check.reason}" for check in checks], "label"),
+        Column("What to try", [" ".join(check.advice) for check in checks], "label"),
+    ]
+    return Table(None, [*check_columns(checks), *words])

@@ -11,8 +11,6 @@ DESCRIBE = tick(
     "Describe the data",
     "Summarize each column, give the correlations, and plot Y against each X.",
 )
-
-
 DESCRIPTION = Section(
     "DESCRIPTIVE STATISTICS",
     [DESCRIBE],

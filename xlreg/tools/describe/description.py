@@ -113,8 +113,8 @@ def description_tables(design: Design, fewest_correlated: int = 2) -> Iterator[B
         yield from correlation_tables([column.name for column in columns], r, count)
 
 
-def description_blocks(design: Design) -> Iterator[Block]:
-    yield from description_tables(design, fewest_correlated=3)
+def description_section(job: Job) -> Part:
+    design = job.model.design
     # With one plain X, the report's main chart is this scatter already.
     is_plain = kind_of(design).predicts_y and not (design.categories or design.is_in_time)
     is_drawn = is_plain and len(design.columns) == 1
@@ -128,8 +128,8 @@ def description_blocks(design: Design) -> Iterator[Block]:
         remark += " The SD of dates is in days."
     if len(charts) > _MOST_CHARTS:
         remark += f" Only the first {_MOST_CHARTS} X are charted."
-    yield Text(None, [" ".join([*_one_correlation(design), remark])])
-    yield from charts[:_MOST_CHARTS]
+    text = Text(None, [" ".join([*_one_correlation(design), remark])])
+    return Part([*description_tables(design, fewest_correlated=3), text, *charts[:_MOST_CHARTS]])
 
 
 def _one_correlation(design: Design) -> Iterator[str]:
@@ -217,7 +217,3 @@ def REG_DESCRIBE(known_y: Range, known_x: Range, settings: Settings) -> list[Pla
     their p-values."""
     design = build_design(model_of(known_y, known_x, settings), strict=True)
     return stack(description_tables(design))
-
-
-def description_section(job: Job) -> Part:
-    return Part(list(description_blocks(job.model.design)))

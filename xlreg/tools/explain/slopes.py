@@ -232,8 +232,8 @@ class SlopeWriter:
             return ""
         name, other = self.model.names[at], self.model.names[partner.at]
         return (
-            f" But r is {correlation(partner.r)} between {name} and {other}, so the data can hardly "
-            f"tell them apart: this does not show that {name} is unimportant."
+            f" But r is {correlation(partner.r)} between {name} and {other}, so the data can "
+            f"hardly tell them apart: this does not show that {name} is unimportant."
         )
 
     def slope(self, reading: Slope) -> str:

@@ -1,7 +1,6 @@
 """A simple regression from r, means and standard deviations alone."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -57,36 +56,6 @@ class Summary:
         return t_outcome(t, n - 2, "two", alpha)
 
 
-def summary_table(summary: Summary, n: int | None, new_x: Sequence[float]) -> Table:
-    rows = [
-        g.SLOPE.row(summary.slope),
-        g.INTERCEPT.row(summary.intercept),
-        g.R_SQUARE.row(summary.r**2),
-        g.TEXTBOOK_ERROR.row(summary.textbook_error),
-    ]
-    for x in new_x:
-        name, forecast = g.FORECAST.row(summary.forecast(x))
-        rows.append((name if len(new_x) == 1 else f"{name} at {figure(x, 15)}", forecast))
-        if (distance := abs(summary.z_score(x))) > FAR_OUT:
-            caution = (
-                f"X = {figure(x, 15)} is {figure(distance, 3)} SDs from its mean. Beyond "
-                f"{FAR_OUT} SDs it is likely to be outside the data, so check it before you trust "
-                "the forecast."
-            )
-            rows.append(("Caution", Cell(caution)))
-    if n is not None:
-        outcome = summary.test(n, USUAL_ALPHA)
-        rows += [
-            g.STANDARD_ERROR.row(summary.standard_error(n)),
-            g.ALPHA.row(USUAL_ALPHA),
-            *r_test_figures(outcome),
-            g.F.row(outcome.statistic**2),
-            g.P_VALUE.row(outcome.p_value),
-            g.DECISION.row(decision(outcome)),
-        ]
-    return g.label_table("", rows)
-
-
 @cell_function()
 def REG_FROMSTATS(
     r: float,
@@ -112,4 +81,31 @@ def REG_FROMSTATS(
         raise XlregError(f"r must be from -1 to 1, not {summary.r:g}.", "#NUM!")
     if min(summary.sd_x, summary.sd_y) <= 0:
         raise XlregError("sd_x and sd_y must both be above 0.", "#NUM!")
-    return summary_table(summary, n, new_x)
+    rows = [
+        g.SLOPE.row(summary.slope),
+        g.INTERCEPT.row(summary.intercept),
+        g.R_SQUARE.row(summary.r**2),
+        g.TEXTBOOK_ERROR.row(summary.textbook_error),
+    ]
+    for x in new_x:
+        name, forecast = g.FORECAST.row(summary.forecast(x))
+        rows.append((name if len(new_x) == 1 else f"{name} at {figure(x, 15)}", forecast))
+        distance = abs(summary.z_score(x))
+        if distance > FAR_OUT:
+            caution = (
+                f"X = {figure(x, 15)} is {figure(distance, 3)} SDs from its mean. Beyond "
+                f"{FAR_OUT} SDs it is likely to be outside the data, so check it before you trust "
+                "the forecast."
+            )
+            rows.append(("Caution", Cell(caution)))
+    if n is not None:
+        outcome = summary.test(n, USUAL_ALPHA)
+        rows += [
+            g.STANDARD_ERROR.row(summary.standard_error(n)),
+            g.ALPHA.row(USUAL_ALPHA),
+            *r_test_figures(outcome),
+            g.F.row(outcome.statistic**2),
+            g.P_VALUE.row(outcome.p_value),
+            g.DECISION.row(decision(outcome)),
+        ]
+    return g.label_table("", rows)

@@ -153,7 +153,7 @@ def r_test_figures(outcome: HypothesisTest) -> list[Row]:
     ]
 
 
-def hypothesis_blocks(model: FittedModel, alpha: float) -> Iterator[Block]:
+def _test_blocks(model: FittedModel, alpha: float) -> Iterator[Block]:
     if model.fit.is_exact:
         yield Text("HYPOTHESIS TESTS", ["There are no tests, because the fit is exact."])
         return
@@ -219,4 +219,4 @@ def REG_RTEST(model: FittedModel, alpha: Alpha = USUAL_LEVEL) -> Table:
 
 
 def tests_section(job: Job) -> Part:
-    return Part(list(hypothesis_blocks(job.model, job.request.alpha)))
+    return Part(list(_test_blocks(job.model, job.request.alpha)))

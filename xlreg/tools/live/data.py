@@ -57,7 +57,8 @@ def data_table(plan: Plan) -> Table:
         for at, (field, column) in enumerate(data_columns(plan).items())
     ]
     labels = [g.OBSERVATION.column(plan.rows + 1)]
-    if (timeline := plan.design.timeline) and timeline.fields:
+    timeline = plan.design.timeline
+    if timeline and timeline.fields:
         labels.append(Column(timeline.name, timeline.labels(timeline.periods[plan.rows]), "label"))
     return Table("DATA: CHANGE ANY SHADED CELL", [*labels, *columns])
 
@@ -122,9 +123,7 @@ def row_workings(plan: Plan) -> Table:
     inputs = [_input_column(plan, at, source) for at, source in enumerate(plan.inputs)]
     state = state_column(plan, inputs, "state")
     counts = list(accumulate(int(cell == "used") for cell in state.cells))
-
-    def read(source: Input) -> str:
-        return f"[@input{plan.inputs.index(source)}]"
+    read = plan.reader()
 
     def model_column(heading: str, values: np.ndarray, formula: str, name: str) -> Column:
         cells = plan.on_fitted_rows(values)
@@ -179,9 +178,8 @@ def warning(plan: Plan) -> Text:
             for name in ("y", "x0")
         ]
         formulas.append(f'IF(AND([n]>{_FEWEST_TOTALLED},{",".join(sums)}),"{_TOTAL}","")')
-    return Text(
-        None, [stored], formula=f'IF([problem]="",{"&".join(formulas)},[problem])', name="warning"
-    )
+    formula = f'IF([problem]="",{"&".join(formulas)},[problem])'
+    return Text(None, [stored], formula=formula, name="warning")
 
 
 def _problems(plan: Plan) -> Iterator[tuple[str, str]]:
@@ -241,11 +239,8 @@ def state_table(plan: Plan) -> Table:
         "The fit is exact": Cell(plan.model.fit.is_exact, formula=exact, name="exact"),
     }
     columns = [Column(None, list(rows), "label"), Column(None, list(rows.values()), "data")]
-    return Table(
-        "WORKINGS: THE REPORT IS MADE FROM THESE CELLS, SO LEAVE THEM AS THEY ARE",
-        columns,
-        caption="Checks",
-    )
+    title = "WORKINGS: THE REPORT IS MADE FROM THESE CELLS, SO LEAVE THEM AS THEY ARE"
+    return Table(title, columns, caption="Checks")
 
 
 def heading_tables(plan: Plan) -> Iterator[Table]:

@@ -125,17 +125,14 @@ def leverage_table(plan: Plan) -> Table:
 def own_unit_formulas(plan: Plan, cases: Cases, figures: Sequence[Column]) -> list[Column]:
     """The forecasts and limits in `figures`, with any log or other transformation of Y undone."""
     design, found = plan.design, predict(plan.model, cases, plan.confidence)
-    if not (own := found.own):
+    if not found.own:
         return []
     names, undone = {column.key: column.name for column in figures}, layers(design, design.of_x)
-
-    def read(source: Input) -> str:
-        return f"[@case input{plan.inputs.index(source)}]"
 
     def undo(statistic: g.Statistic) -> str:
         formula = f"[@{names[statistic.key]}]"
         for layer in undone:
-            formula = f"({_undone(layer, formula, read)})"
+            formula = f"({_undone(layer, formula, plan.reader('case '))})"
         return formula
 
     formulas = [undo(g.FORECAST)]
@@ -143,16 +140,16 @@ def own_unit_formulas(plan: Plan, cases: Cases, figures: Sequence[Column]) -> li
         formulas += [f"{pick}({','.join(map(undo, pair))})" for pick in ("MIN", "MAX")]
     if any(_BOUNDLESS in formula for formula in formulas):
         formulas = [f"IF(ABS({formula})>1E+100,NA(),{formula})" for formula in formulas]
-    statistics = by_statistic(own.forecasts, own.is_median)
-    columns = []
-    for column, formula, statistic in zip(
-        own_unit_columns(found), formulas, statistics, strict=True
-    ):
-        heading = (
-            None if statistic == g.FORECAST else text_formula(statistic.label, level="[percent]")
-        )
-        columns.append(replace(column, formula=formula, heading_formula=heading))
+    statistics = by_statistic(found.own.forecasts, found.own.is_median)
+    columns = own_unit_columns(found)
+    for at, (formula, statistic) in enumerate(zip(formulas, statistics, strict=True)):
+        heading = None if statistic == g.FORECAST else _live_heading(statistic)
+        columns[at] = replace(columns[at], formula=formula, heading_formula=heading)
     return columns
+
+
+def _live_heading(limit: g.Statistic) -> str:
+    return text_formula(limit.label, level="[percent]")
 
 
 def _undone(layer: Layer, value: str, read: Reader) -> str:
@@ -204,13 +201,13 @@ def forecasts(plan: Plan, solution: Solution, groups: Sequence[Cases]) -> LiveFo
     ]
     states = plain_cells(workings[0].column("state"))
     blocks, chart = _tables(plan, cases, typed, states), None
-    if len(values) == 1 and not design.categories and (curve := _curve(plan, cases)):
-        x = curve.values[design.of_x[0]]
+    source, has_one_x = design.of_x[0], len(values) == 1 and not design.categories
+    curve = cases_on_curve(design, cases.values[source][cases.complete]) if has_one_x else None
+    if curve:
+        x = curve.values[source]
         grid = "[reach#0]+([reach#1]-[reach#0])*{}/" + str(len(x) - 1)
-        along = _input_column(plan, "curve", design.of_x[0], x, "")
-        along = replace(
-            along, cells=[Cell(v, formula=grid.format(i)) for i, v in enumerate(x.tolist())]
-        )
+        cells = [Cell(value, formula=grid.format(at)) for at, value in enumerate(x.tolist())]
+        along = replace(_input_column(plan, "curve", source, x, ""), cells=cells)
         workings += [_reach(plan, x), _workings(plan, solution, "curve", [along], curve)]
         chart = _chart(plan, cases, curve)
     return LiveForecasts(blocks, workings, cases, chart)
@@ -250,9 +247,7 @@ def _workings(
         formula = type(formula)(f'IF([@{kind} state]="used",{formula},"")')
         return Column(heading, for_complete(cases, values), "data", formula, f"{kind} {name}")
 
-    def read(source: Input) -> str:
-        return f"[@{kind} input{plan.inputs.index(source)}]"
-
+    read = plan.reader(f"{kind} ")
     x, scaled, size = cases.x.high, solution.standardized(cases.x.high), len(plan.columns)
     columns = [*inputs, state_column(plan, inputs, f"{kind} state")]
     for j, model_column in enumerate(plan.design.columns):
@@ -276,9 +271,8 @@ def _interval(plan: Plan, kind: str, cases: Cases) -> list[Column]:
     parts = [(sign, extra) for extra in ("", "1+") for sign in "-+"]
     for column, statistic, (sign, extra) in zip(limits, _LIMITS, parts, strict=True):
         margin = f"T.INV.2T([alpha],[df])*[s]*SQRT({extra}[@{kind} leverage])"
-        heading = text_formula(statistic.label, level="[percent]")
         formula = f"[@{kind} forecast]{sign}{margin}"
-        columns.append(replace(column, formula=formula, heading_formula=heading))
+        columns.append(replace(column, formula=formula, heading_formula=_live_heading(statistic)))
     return columns
 
 
@@ -301,10 +295,6 @@ def _tables(plan: Plan, cases: Cases, typed: list[Column], states: list[Value]) 
     if originals := own_unit_formulas(plan, cases, figures):
         blocks.append(Table(IN_OWN_UNITS, [numbers, *map(by_state, originals)]))
     return [*blocks, Text(None, [_REMARK, _IN_TIME] if plan.design.is_in_time else [_REMARK])]
-
-
-def _curve(plan: Plan, cases: Cases) -> Cases | None:
-    return cases_on_curve(plan.design, cases.values[plan.design.of_x[0]][cases.complete])
 
 
 def _reach(plan: Plan, grid: Floats) -> Table:
@@ -331,10 +321,7 @@ def _chart(plan: Plan, cases: Cases, curve: Cases) -> Chart:
     )
     new_x = Column("X", cases.values[source], "data", if_used.format(f"input{at}"), key="x")
     series = [Series(y, points, "x", "y"), Series("Fitted", line, "x", g.FORECAST.key, "line", 1)]
-    for name, tone, limits in (
-        ("Confidence", 1, (g.MEAN_LOWER, g.MEAN_UPPER)),
-        ("Prediction", 3, (g.CASE_LOWER, g.CASE_UPPER)),
-    ):
+    for name, tone, limits in (("Confidence", 1, _LIMITS[:2]), ("Prediction", 3, _LIMITS[2:])):
         series += [Series(name, line, "x", limit.key, "dashes", tone) for limit in limits]
     marked = chart_table([new_x, forecast])
     series.append(Series(g.FORECAST.label, marked, "x", g.FORECAST.key, "highlight", 2))

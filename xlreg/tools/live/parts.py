@@ -33,14 +33,7 @@ from xlreg.tools.longhand.steps import DIGITS, SUM_OF, Step, Working, column_for
 from xlreg.tools.prediction import FORECASTS
 from xlreg.tools.prediction.cases import Cases
 from xlreg.tools.prediction.new_x import cases_in_table, typed_cases
-from xlreg.tools.regression.sections import (
-    PLOTS,
-    PROBABILITY_OUTPUT,
-    RESIDUAL_OUTPUT,
-    STANDARDIZED,
-    SUMMARY,
-    wanted_plots,
-)
+from xlreg.tools.regression import sections as core
 from xlreg.writing import glossary as g
 
 _IN_THE_REPORT = ("n", "k", "df", "alpha")
@@ -94,12 +87,12 @@ class LiveWorking(Working):
         formula = renamed(formula_of(step.name), lambda name: self._cell(name, step, rounds))
         if quantity.is_sum:
             formula = self._sum(names_in(quantity.formula)[0])
-        if (places := quantity.places(self.decimals if rounds else None)) is not None:
+        places = quantity.places(self.decimals if rounds else None)
+        if places is not None:
             formula = f"ROUND({formula},{places})"
         name = self._cell(step.name, step, rounds)
-        return replace(
-            super().result(step, rounds), formula=self._for_case(step, formula), name=name
-        )
+        formula = self._for_case(step, formula)
+        return replace(super().result(step, rounds), formula=formula, name=name)
 
     def numbers(self, step: Step) -> Cell:
         cell, quantity = super().numbers(step), QUANTITIES[step.name]
@@ -196,11 +189,11 @@ def data_section(job: Job) -> Part:
 
 
 def _residuals_section(job: Job) -> Part:
-    return Part(by_row=[results.residual_table(_plan(job), job.request[STANDARDIZED])])
+    return Part(by_row=[results.residual_table(_plan(job), job.request[core.STANDARDIZED])])
 
 
 def _plots_section(job: Job) -> Part:
-    return Part(list(results.plots(_plan(job), *wanted_plots(job))))
+    return Part(list(results.plots(_plan(job), *core.wanted_plots(job))))
 
 
 def _probability_section(job: Job) -> Part:
@@ -216,11 +209,11 @@ def _steps_section(job: Job) -> Part:
 
 
 _FORMS: dict[Section, Callable[[Job], Part]] = {
-    SUMMARY: _summary_section,
+    core.SUMMARY: _summary_section,
     DATA: data_section,
-    RESIDUAL_OUTPUT: _residuals_section,
-    PLOTS: _plots_section,
-    PROBABILITY_OUTPUT: _probability_section,
+    core.RESIDUAL_OUTPUT: _residuals_section,
+    core.PLOTS: _plots_section,
+    core.PROBABILITY_OUTPUT: _probability_section,
     # A live sheet's data may change, and no check would follow it.
     UNCHECKED: lambda job: Part(),
     FORECASTS: _forecasts_section,
@@ -238,7 +231,7 @@ def _marked_fixed(part: Part) -> Part:
     blocks = [*part.by_row, *part.blocks]
     if part.chart:
         blocks.append(part.chart)
-    marked = [
-        replace(block, title=f"{block.title} (fixed)") if block.title else block for block in blocks
-    ]
-    return Part(marked, flags=[replace(flag, text=f"{flag.text} (fixed)") for flag in part.flags])
+    for at, block in enumerate(blocks):
+        if block.title:
+            blocks[at] = replace(block, title=f"{block.title} (fixed)")
+    return Part(blocks, flags=[replace(flag, text=f"{flag.text} (fixed)") for flag in part.flags])

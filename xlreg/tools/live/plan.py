@@ -127,6 +127,10 @@ class Plan:
         at = 0 if column is None else column + 1
         return f"[names#{at}]" if self.room else None
 
+    def reader(self, prefix: str = "") -> Reader:
+        """Gives the reference to an input in this row, of the columns named with that prefix."""
+        return lambda source: f"[@{prefix}input{self.inputs.index(source)}]"
+
     def on_fitted_rows(self, values: Floats) -> list[Value]:
         cells: list[Value] = [""] * self.length
         for row, value in zip(self.places.tolist(), values.tolist(), strict=True):
@@ -275,7 +279,8 @@ def checked_value(plan: Plan, source: Input, value: float) -> Value:
     """What `checked` gives for a value or a level's code."""
     if math.isnan(value):
         return ""
-    if (category := plan.design.categories.get(source)) is None:
+    category = plan.design.categories.get(source)
+    if category is None:
         return value
     return level_number(plan, source, int(value)) if int(value) in category.levels else "?"
 

@@ -91,14 +91,10 @@ def is_called_event(log_odds: Floats, cutoff: float) -> np.ndarray:
 
 
 def classification(y: Floats, log_odds: Floats, cutoff: float) -> Classification:
-    is_event, is_called = y != 0, is_called_event(log_odds, cutoff)
-    cells = (
-        is_event & is_called,
-        is_event & ~is_called,
-        ~is_event & is_called,
-        ~is_event & ~is_called,
-    )
-    return Classification(*(int(np.count_nonzero(cell)) for cell in cells))
+    actual, called = (y != 0).astype(np.intp), is_called_event(log_odds, cutoff)
+    counts = np.bincount(2 * actual + called, minlength=4).reshape(2, 2)
+    (true_negatives, false_positives), (false_negatives, true_positives) = counts.tolist()
+    return Classification(true_positives, false_negatives, false_positives, true_negatives)
 
 
 def ranking(y: Floats, log_odds: Floats) -> Ranking:
@@ -186,11 +182,7 @@ def _naive(results: Performance) -> tuple[str, float]:
 
 
 def classification_blocks(results: Performance) -> Iterator[Block]:
-    event, other, counts = (
-        results.outcome.event,
-        results.outcome.other,
-        results.counts[-1],
-    )
+    event, other, counts = results.outcome.event, results.outcome.other, results.counts[-1]
     commoner, naive = _naive(results)
     rule = f"A row is predicted {event} when its probability is {results.cutoff:.10g} or more."
     yield Text("CLASSIFICATION", [rule])

@@ -1,4 +1,9 @@
-"""Fits a two-valued Y by Newton's method, or says why no fit is the best."""
+"""Fits a two-valued Y by Newton's method, or says why no fit is the best.
+
+The steps are taken on X's orthonormal columns. A least-squares fit, the frame, gives those, so the
+size and origin of X cost no digits. Where the rows' weights leave them far from orthonormal, a
+weighted fit gives new ones. The kinds of separation are those of Albert and Anderson (1984).
+"""
 
 import math
 from collections.abc import Collection
@@ -42,11 +47,6 @@ _SAMPLE_ROWS, _LEAST_THINNING = 256, 5
 _FURTHEST, _ROUGH_FURTHEST = 700.0, 80.0
 
 
-# Recognises data whose X tells the outcomes apart, so that no logistic fit is the best.
-#
-# The kinds are those of Albert and Anderson (1984).
-
-
 @dataclass(frozen=True, eq=False)
 class Separation:
     """Data that has no best fit, because X predicts the `certain` rows without error."""
@@ -69,12 +69,6 @@ def separation(x: Extended, frame: Fit, margins: Floats, moves: Floats) -> Separ
     tied = np.flatnonzero(~certain)
     lost = frame.kept & ~least_squares(x.rows(tied), margins[tied], frame.intercept).kept
     return Separation(certain) if lost.any() else None
-
-
-# Logistic regression, by Newton's method on X's orthonormal columns.
-#
-# A least-squares fit, the frame, gives those columns, so the size and origin of X cost no digits.
-# Where the rows' weights leave them far from orthonormal, a weighted fit gives new ones.
 
 
 @dataclass(frozen=True, eq=False)
@@ -256,17 +250,14 @@ def _separation_message(design: Design, found: Separation) -> str:
             f"{kind} separation: {level}. {ending} Merge that level with another, leave its rows "
             "or its column out, or add rows."
         )
-    telling = _lone_column(design, found) or f"a combination of {_terms(design)}"
+    terms = list(dict.fromkeys(label(column.term) for column in design.columns))
+    telling = _lone_column(design, found) or f"a combination of {listed(terms)}"
     rows = f"{found.certain.sum():,} of the {len(design.y):,} rows"
     return (
         f"{kind} separation: {telling} tells {outcome.event} from {outcome.other} in "
         f"{design.y_name} without error, in {'every row' if found.is_complete else rows}. {ending} "
         "Leave out an X that gives the answer away, use fewer X, or add rows."
     )
-
-
-def _terms(design: Design) -> str:
-    return listed(list(dict.fromkeys(label(column.term) for column in design.columns)))
 
 
 def _one_sided_level(design: Design) -> str | None:

@@ -9,11 +9,11 @@ from xlreg.settings import KINDS
 from xlreg.sheet import Text
 from xlreg.tools.checks import CHECKS
 from xlreg.tools.hypotheses import TESTS
-from xlreg.tools.logistic import CUTOFF, classification, probabilities
+from xlreg.tools.logistic import CUTOFF, classification
 from xlreg.tools.logistic.fitting import with_true_moments
-from xlreg.tools.logistic.goodness import check_blocks, size_flag
+from xlreg.tools.logistic.goodness import checks_section, size_flag
 from xlreg.tools.logistic.likelihood import hypothesis_blocks
-from xlreg.tools.logistic.probabilities import probability_blocks, residual_table
+from xlreg.tools.logistic.probabilities import probabilities_section, residual_table, s_curve
 from xlreg.tools.prediction import FORECASTS
 from xlreg.tools.prediction.new_x import typed_cases
 from xlreg.tools.regression.sections import CAUTIONS, RESIDUAL_OUTPUT
@@ -23,7 +23,7 @@ from xlreg.writing.cautions import caution_flags
 def classification_section(job: Job) -> Part:
     model, confidence = job.model, job.request[CONFIDENCE]
     results = classification.performance_of(model, job.request[CUTOFF])
-    curve = probabilities.s_curve(model, typed_cases(job), confidence)
+    curve = s_curve(model, typed_cases(job), confidence)
     roc = classification.roc_chart(results)
     blocks = list(classification.classification_blocks(results))
     if curve:
@@ -44,29 +44,16 @@ def _residuals(job: Job) -> Part:
     return Part(by_row=[residual_table(job.model, job.request[CUTOFF])])
 
 
-def _probabilities(job: Job) -> Part:
-    request = job.request
-    blocks, flags = probability_blocks(
-        job.model, typed_cases(job), request[CONFIDENCE], request[CUTOFF]
-    )
-    return Part(blocks, flags=flags)
-
-
 def _tests(job: Job) -> Part:
     return Part(list(hypothesis_blocks(job.model, job.request.alpha)))
-
-
-def _checks(job: Job) -> Part:
-    flags, blocks = check_blocks(job.model, job.request.alpha)
-    return Part(blocks, flags=flags)
 
 
 _FORMS: dict[Section, tuple[str, Callable[[Job], Part]]] = {
     RESIDUAL_OUTPUT: (RESIDUAL_OUTPUT.title, _residuals),
     CAUTIONS: (CAUTIONS.title, _cautions),
-    FORECASTS: ("PROBABILITIES", _probabilities),
+    FORECASTS: ("PROBABILITIES", probabilities_section),
     TESTS: (TESTS.title, _tests),
-    CHECKS: ("CHECKS OF THE MODEL", _checks),
+    CHECKS: ("CHECKS OF THE MODEL", checks_section),
 }
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlreg.catalogue.sections import Job, Part
 from xlreg.extended import Extended, Floats
 from xlreg.model.fitted import FittedModel
 from xlreg.model.surface import term_groups
@@ -98,8 +99,9 @@ def size_flag(model: FittedModel) -> Flag:
     return Flag("Caution", f"Only {rows}. With under {wanted:,}, p-values are rough.")
 
 
-def check_blocks(model: FittedModel, alpha: float) -> tuple[list[Flag], list[Block]]:
-    """What the first screen says, and the blocks with every verdict and its figures."""
+def checks_section(job: Job) -> Part:
+    """Every verdict with its figures. Only the faults are flagged on the first screen."""
+    model, alpha = job.model, job.request.alpha
     design, linear = model.design, least_squares_model(model)
     groups = calibration(design.y, model.predicted)
     rows = row_influence(model.fit, design.x, design.y, model.predicted)
@@ -117,7 +119,7 @@ def check_blocks(model: FittedModel, alpha: float) -> tuple[list[Flag], list[Blo
     faults = [flag for flag in flags if flag.level == "Caution"]
     level: Level = "OK" if all(flag.level == "OK" for flag in flags) else "Note"
     shown = faults or [Flag(level, "The checks of the model found no fault.")]
-    return shown, [Text("CHECKS OF THE MODEL", [*flags, advice]), *blocks]
+    return Part([Text("CHECKS OF THE MODEL", [*flags, advice]), *blocks], flags=shown)
 
 
 def _fit_flag(groups: Calibration, alpha: float) -> Flag:

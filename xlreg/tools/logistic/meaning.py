@@ -75,7 +75,8 @@ def _times(log_ratio: float) -> str:
     """An odds ratio in words, such as "multiplied by 1.25 (25% higher)", from its logarithm."""
     if abs(log_ratio) > _LARGEST_LOG:
         return f"multiplied by EXP({figure(log_ratio)})"
-    if not (change := math.expm1(log_ratio)):
+    change = math.expm1(log_ratio)
+    if not change:
         return "unchanged"
     digits = min(12, max(3, 2 - math.floor(math.log10(abs(change))))) + (change > 0)
     size = f"{figure(100 * abs(change), 3)}% {'higher' if change > 0 else 'lower'}"

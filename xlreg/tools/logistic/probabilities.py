@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlreg.catalogue.converters import Confidence, Range
+from xlreg.catalogue.request import CONFIDENCE
+from xlreg.catalogue.sections import Job, Part
 from xlreg.extended import Floats
 from xlreg.model.fitted import FittedModel
 from xlreg.sheet import Block, Chart, Column, Flag, Series, Table, Text, Value, plain_cells
 from xlreg.stats.fit import predictions
 from xlreg.stats.prediction import forecasts
-from xlreg.tools.logistic import outcome_of
+from xlreg.tools.logistic import CUTOFF, outcome_of
 from xlreg.tools.logistic.classification import is_called_event
 from xlreg.tools.logistic.fitting import probabilities
 from xlreg.tools.logistic.goodness import deviance_residuals
@@ -26,7 +28,7 @@ from xlreg.tools.prediction.forecasts import (
     outside_column,
 )
 from xlreg.tools.prediction.intervals import distance, for_every_case
-from xlreg.tools.prediction.new_x import cases_from_range
+from xlreg.tools.prediction.new_x import cases_from_range, typed_cases
 from xlreg.writing import glossary as g
 from xlreg.writing.chart_data import chart_data, chart_title, observed_data, sheet_rows
 from xlreg.writing.dates import input_format
@@ -62,11 +64,10 @@ def _names(model: FittedModel, is_event: np.ndarray) -> Sequence[Value]:
     return [outcome.event if flag else outcome.other for flag in is_event.tolist()]
 
 
-def probability_blocks(
-    model: FittedModel, typed: Cases | None, confidence: float, cutoff: float
-) -> tuple[list[Block], list[Flag]]:
+def probabilities_section(job: Job) -> Part:
     """The probabilities of the typed cases, and of the data's own rows that have X but no Y."""
-    groups, unknown = case_groups(model.design, typed, "PROBABILITIES")
+    model, confidence, cutoff = job.model, job.request[CONFIDENCE], job.request[CUTOFF]
+    groups, unknown = case_groups(model.design, typed_cases(job), "PROBABILITIES")
     blocks: list[Block] = []
     cautions: list[Caution] = []
     for title, numbers, cases in groups:
@@ -85,7 +86,7 @@ def probability_blocks(
     text += [*(full for _, full in cautions), *unknown]
     if text:
         blocks.append(Text(None, text))
-    return blocks, [short for short, _ in cautions]
+    return Part(blocks, flags=[short for short, _ in cautions])
 
 
 def residual_table(model: FittedModel, cutoff: float) -> Table:

@@ -14,8 +14,6 @@ DECIMALS: Option[int | None] = Option(
     "Round steps to decimals",
     "Round each longhand step to this many decimals, as textbooks do.",
 )
-
-
 STEPS = Section(
     "STEPS",
     [SHOW_STEPS, DECIMALS],

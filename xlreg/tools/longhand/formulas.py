@@ -100,7 +100,7 @@ QUANTITIES = {
     "low_z": Quantity("Its distance from My, in SDs", "z", "([low_forecast]-[mean_y])/[sd_y]"),
     "b1": Quantity("Slope from deviations", "b1", "[sxy]/[sxx]"),
     "b0": Quantity("Intercept from deviations", "b0", "[mean_y]-[b1]*[mean_x]"),
-    "deviations_forecast": Quantity("Forecast from deviations", "Ŷ", "[b0]+[b1]*[new_x]"),
+    "y_hat": Quantity("Forecast from deviations", "Ŷ", "[b0]+[b1]*[new_x]"),
     "sst": Quantity("Total sum of squares", "SST", "SUM([dy2])"),
     "sse": Quantity("Error sum of squares", "SSE", "SUM([error2])"),
     "ssr": Quantity("Regression sum of squares", "SSR", "SUM([gain2])"),
@@ -114,19 +114,11 @@ QUANTITIES = {
     "p": Quantity("Significance F", "p", "F.DIST.RT([f],[k],[df])", "p"),
     "distance": Quantity("Distance value", "h", "1/[n]+([new_x]-[mean_x])^2/[sxx]"),
     "mean_margin": Quantity("Margin for the mean", "Em", "[critical_t]*[s]*SQRT([distance])"),
-    "mean_lower": Quantity(
-        "Confidence interval, lower", "L", "[deviations_forecast]-[mean_margin]"
-    ),
-    "mean_upper": Quantity(
-        "Confidence interval, upper", "U", "[deviations_forecast]+[mean_margin]"
-    ),
+    "mean_lower": Quantity("Confidence interval, lower", "L", "[y_hat]-[mean_margin]"),
+    "mean_upper": Quantity("Confidence interval, upper", "U", "[y_hat]+[mean_margin]"),
     "case_margin": Quantity("Margin for one case", "Ep", "[critical_t]*[s]*SQRT(1+[distance])"),
-    "case_lower": Quantity(
-        "Prediction interval, lower", "L", "[deviations_forecast]-[case_margin]"
-    ),
-    "case_upper": Quantity(
-        "Prediction interval, upper", "U", "[deviations_forecast]+[case_margin]"
-    ),
+    "case_lower": Quantity("Prediction interval, lower", "L", "[y_hat]-[case_margin]"),
+    "case_upper": Quantity("Prediction interval, upper", "U", "[y_hat]+[case_margin]"),
     "t": Quantity("t of the slope", "t", "[b1]/([s]/SQRT([sxx]))"),
 }
 _SIGNS = (

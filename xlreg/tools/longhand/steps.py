@@ -52,7 +52,7 @@ _SECTIONS = (
     ("MEANS AND STANDARD DEVIATIONS", ("mean_x", "mean_y", "sd_x", "sd_y"), ""),
     ("THE LINE FROM r", ("r", "critical_t", "critical_r", "b", "a", "seest", "forecast"), ""),
     ("REGRESSION TO THE MEAN", ("low_x", "low_y", "low_forecast", "low_z"), _TO_THE_MEAN),
-    ("THE LINE FROM DEVIATIONS", ("b1", "b0", "deviations_forecast"), ""),
+    ("THE LINE FROM DEVIATIONS", ("b1", "b0", "y_hat"), ""),
     ("HOW WELL IT FITS", _SUMS_OF_SQUARES, _TWO_ERRORS),
     ("TESTS", (*_F_TEST, "t"), ""),
     ("CONFIDENCE AND PREDICTION INTERVALS", _INTERVALS, ""),

@@ -62,12 +62,7 @@ def fit_notes(model: FittedModel) -> list[str]:
     notes = list(design_reading(design).notes)
     if design.timeline:
         notes.append(design.timeline.sentence)
-    return [
-        *notes,
-        *_column_notes(model),
-        *base_notes(design),
-        *model.kind.notes(model),
-    ]
+    return [*notes, *_column_notes(model), *base_notes(design), *model.kind.notes(model)]
 
 
 def base_notes(design: Design) -> Iterator[str]:

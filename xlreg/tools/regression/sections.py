@@ -1,5 +1,7 @@
 """The sections that every report has, and those that the ToolPak's dialog offers too."""
 
+from functools import partial
+
 from xlreg.catalogue.options import tick
 from xlreg.catalogue.request import CONFIDENCE
 from xlreg.catalogue.sections import Job, Part, Section
@@ -70,36 +72,21 @@ def _summary(job: Job) -> Part:
     return Part(head=head, lines=[equation(job.model)])
 
 
-SUMMARY = Section("SUMMARY OUTPUT", [], _summary, wanted=lambda job: True, allows=KINDS)
-
-
 def _notes(job: Job) -> Part:
-    source = source_note(job.model.design, job.request.source)
-    return Part(
-        [Text(NOTES.title, [*fit_notes(job.model), source])],
-        flags=design_reading(job.model.design).flags,
-    )
-
-
-NOTES = Section("NOTES", [], _notes, wanted=lambda job: True, allows=KINDS)
-
-
-def _flags(job: Job) -> Part:
-    return Part(flags=list(kind_flags(job.model)))
-
-
-KIND = Section("KIND OF FIT", [], _flags, wanted=lambda job: True, allows=KINDS)
+    notes = [*fit_notes(job.model), source_note(job.model.design, job.request.source)]
+    return Part([Text(NOTES.title, notes)], flags=design_reading(job.model.design).flags)
 
 
 def _cautions(job: Job) -> Part:
     return Part(flags=list(caution_flags(job.model, job.request.alpha)))
 
 
-CAUTIONS = Section("CAUTIONS", [], _cautions, wanted=lambda job: True, allows=KINDS)
-
-
-def _deciding(job: Job) -> Part:
-    return Part(flags=deciding_flags(job.model))
-
-
-DECIDING_ROW = Section("DECIDING ROW", [], _deciding, wanted=lambda job: True, allows=LEAST_SQUARES)
+# These are in every report, and have no tick.
+_always = partial(Section, options=[], wanted=lambda job: True, allows=KINDS)
+SUMMARY = _always("SUMMARY OUTPUT", build=_summary)
+NOTES = _always("NOTES", build=_notes)
+KIND = _always("KIND OF FIT", build=lambda job: Part(flags=list(kind_flags(job.model))))
+CAUTIONS = _always("CAUTIONS", build=_cautions)
+DECIDING_ROW = _always(
+    "DECIDING ROW", build=lambda job: Part(flags=deciding_flags(job.model)), allows=LEAST_SQUARES
+)
