@@ -77,16 +77,16 @@ def planted(rows: int, columns: int, effects: int) -> tuple[np.ndarray, np.ndarr
 def best_subsets(rows: int) -> None:
     """The time depends much on the draw, so it is the mean of several."""
     draws = [planted(rows, 30, 5) for _ in range(_DRAWS)]
-    ours = np.mean([best_seconds(partial(udfs.REG_SELECT, *each), 0.3) for each in draws])
-    theirs = np.mean([r_seconds(_R_SUBSETS, *each) for each in draws])
+    ours = np.mean([best_seconds(partial(udfs.REG_SELECT, *draw), 0.3) for draw in draws])
+    theirs = np.mean([r_seconds(_R_SUBSETS, *draw) for draw in draws])
     print_ratio(f"`REG_SELECT`, 5 effects among 30, {rows:,} rows", ours, "leaps", theirs, 2)
 
 
 def slowest_search(rows: int) -> None:
     draws = [planted(rows, 15, effects) for effects in (0, 5, 15)]
     searches = (
-        partial(udfs.REG_SELECT, *each, method)
-        for each in draws
+        partial(udfs.REG_SELECT, *draw, method)
+        for draw in draws
         for method in get_args(SearchMethod)
     )
     ours = max(best_seconds(search, 0) for search in searches)

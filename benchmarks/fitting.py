@@ -31,7 +31,9 @@ def arrays(rows: int, columns: int, kind: str, goal: float) -> None:
     if kind == "plain":
         peers["R"] = r_seconds(_R_FIT, y, x)
     peer = min(peers, key=peers.get)
-    job = f"`REG_COEF`, {rows:,} x {columns}" + f", {kind}" * (kind != "plain")
+    job = f"`REG_COEF`, {rows:,} x {columns}"
+    if kind != "plain":
+        job += f", {kind}"
     print_ratio(job, best_seconds(partial(udfs.REG_COEF, y, x)), peer, peers[peer], goal)
 
 

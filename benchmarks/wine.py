@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 import numpy
 
 from tests.hosts.excel import wine
-from xlreg.hosts.excel.messages import decode, encode
+from xlreg.hosts.excel.mac import decode, encode
 from xlreg.hosts.excel.runtime import Runtime, library_file
 
 YARDSTICK = """

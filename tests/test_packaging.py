@@ -12,7 +12,7 @@ from uv import find_uv_bin
 
 from tests.hosts.excel.textbook import CATERING
 from tests.programs import need
-from xlreg.hosts.excel.literals import vba_text
+from xlreg.hosts.excel.builder import vba_text
 
 CHECKOUT = Path(__file__).parents[1]
 UV = find_uv_bin()

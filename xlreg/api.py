@@ -22,8 +22,13 @@ from xlreg.tools import FUNCTIONS, REPORTS
 
 if TYPE_CHECKING:
     from xlreg.data.files.reading import sheet_names
-    from xlreg.render.html.report import anchor, colour_styles, contents_html, report_html
-    from xlreg.render.html.tables import table_text
+    from xlreg.render.html.report import (
+        anchor,
+        colour_styles,
+        contents_html,
+        report_html,
+        table_text,
+    )
     from xlreg.render.layout import lay_out
     from xlreg.render.text import report_text
     from xlreg.render.xlsx import workbook_bytes
@@ -73,8 +78,13 @@ __all__ = [
 
 _LOADED_ON_DEMAND = {
     "xlreg.data.files.reading": ("sheet_names",),
-    "xlreg.render.html.report": ("anchor", "colour_styles", "contents_html", "report_html"),
-    "xlreg.render.html.tables": ("table_text",),
+    "xlreg.render.html.report": (
+        "anchor",
+        "colour_styles",
+        "contents_html",
+        "report_html",
+        "table_text",
+    ),
     "xlreg.render.layout": ("lay_out",),
     "xlreg.render.text": ("report_text",),
     "xlreg.render.xlsx": ("workbook_bytes",),

@@ -64,7 +64,7 @@ class XlregError(Exception):
 
 
 class Answer(NamedTuple):
-    """`label` is for a button. `setting` is an option's name, and `value` what is typed for it."""
+    """One answer to a Question: its button's label, and the value that it gives to a setting."""
 
     label: str
     setting: str

@@ -3,19 +3,25 @@
 import unicodedata
 from collections.abc import Sequence
 
+# Enough to recognise a cell by, in a message that must fit on a line or two.
+_LONGEST_QUOTE = 40
+
 
 def quoted(text: str) -> str:
     """A user's text inside a message, cut short if it is long."""
     text = " ".join(text.split())
-    return f'"{text}"' if len(text) <= 40 else f'"{text[:37]}..."'
+    if len(text) > _LONGEST_QUOTE:
+        text = text[: _LONGEST_QUOTE - len("...")] + "..."
+    return f'"{text}"'
 
 
 def listed(
     items: Sequence[object], total: int | None = None, most: int = 10, joiner: str = "and"
 ) -> str:
-    """ "a, b and c". `total` is the full count where `items` are only the first few."""
+    """Lists items as "a, b and c". `total` is the full count where they are only the first few."""
     shown = [str(item) for item in items[:most]]
-    if (more := (total or len(items)) - len(shown)) > 0:
+    more = (total or len(items)) - len(shown)
+    if more > 0:
         shown.append(f"{more:,} more")
     return f" {joiner} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
@@ -25,12 +31,12 @@ def plural(noun: str, count: int) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """ "1 row" or "1,200 rows"."""
+    """A count with its noun, such as "1 row" or "1,200 rows"."""
     return f"{count:,} {plural(noun, count)}"
 
 
 def capitalized(text: str) -> str:
-    """Unlike str.capitalize, it leaves the other letters as they are."""
+    """Makes the first letter a capital and, unlike str.capitalize, leaves the others alone."""
     return text[:1].upper() + text[1:]
 
 

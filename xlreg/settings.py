@@ -40,10 +40,10 @@ LEAST_SQUARES: tuple[FitKind, ...] = ("weights", "errors", "holdout")
 
 def kind_not_in(choices: object, allowed: Collection[FitKind]) -> str:
     """The name of a kind of fit that Settings or a Model has but that is not allowed, if any."""
-    chosen = (
-        kind for kind in KINDS if getattr(choices, kind) not in (None, False, "", "classical")
-    )
-    return next((KINDS[kind] for kind in chosen if kind not in allowed), "")
+    for kind, name in KINDS.items():
+        if kind not in allowed and getattr(choices, kind) not in (None, False, "", "classical"):
+            return name
+    return ""
 
 
 def _setting(default: Any, group: str, label: str, help: str) -> Any:

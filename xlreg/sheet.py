@@ -118,7 +118,8 @@ def text_width(text: str) -> int:
 def with_blanks(column: Column) -> Column:
     """A column of numbers, with an empty cell for each one that is not finite."""
     numbers = np.asarray(column.cells)
-    if (known := np.isfinite(numbers)).all():
+    known = np.isfinite(numbers)
+    if known.all():
         return column
     return replace(column, cells=np.where(known, numbers, np.nan), has_blanks=True)
 
@@ -166,7 +167,7 @@ class Table:
 
     @property
     def heading_offset(self) -> int:
-        return (self.title is not None) + self.gap
+        return title_rows(self) + self.gap
 
     @property
     def height(self) -> int:
@@ -201,7 +202,7 @@ class Text:
 
     @property
     def height(self) -> int:
-        return (self.title is not None) + sum(self.heights)
+        return title_rows(self) + sum(self.heights)
 
     @property
     def width(self) -> int:
@@ -254,7 +255,7 @@ class Spill:
 
     @property
     def height(self) -> int:
-        return (self.title is not None) + len(self.rows)
+        return title_rows(self) + len(self.rows)
 
     @property
     def width(self) -> int:
@@ -262,6 +263,10 @@ class Spill:
 
 
 Block = Table | Text | Chart | Spill
+
+
+def title_rows(block: Block) -> int:
+    return 0 if block.title is None else 1
 
 
 def block_rows(block: Table | Text) -> Iterator[Sequence[Value]]:
@@ -333,7 +338,7 @@ class Document:
 
     @property
     def chapters(self) -> list[Chapter]:
-        """In reading order, with the head first and without any that is empty."""
+        """The chapters that are not empty, in reading order, with the head first."""
         body = [chapter for chapter in self.body if chapter.blocks]
         body.sort(key=lambda chapter: not any(block in self.by_row for block in chapter.blocks))
         return [self.head, *body]
@@ -362,7 +367,7 @@ class Placed:
         if isinstance(self.block, Chart):
             return self.row + sum(self.heights)
         if self.heights:
-            return self.row + (self.block.title is not None) + sum(self.heights)
+            return self.row + title_rows(self.block) + sum(self.heights)
         return self.row + self.block.height
 
     @property
@@ -401,11 +406,15 @@ class Sheet:
     @property
     def extent(self) -> tuple[int, int]:
         """The rows and columns that the blocks and links cover."""
-        bottoms = [
-            *(placed.bottom for placed in self.blocks),
-            *(link.row + 1 for link in self.links),
-        ]
+        bottoms = [placed.bottom for placed in self.blocks] + [link.row + 1 for link in self.links]
         return max(bottoms), max(len(self.widths), *(placed.right for placed in self.blocks))
+
+
+class Workbook(NamedTuple):
+    """Sheets, and the formula of each defined name."""
+
+    sheets: Sequence[Sheet]
+    names: Mapping[str, str] | None = None
 
 
 def stack(blocks: Iterable[Block], row: int = 0) -> list[Placed]:

@@ -55,6 +55,8 @@ _REPLACEMENTS = (Change, Difference, Dummy, Function, Sum)
 
 @dataclass(frozen=True, eq=False)
 class ColumnView:
+    """One column of a table as xlreg reads it."""
+
     field: Field
     # A typed column's kind, or else "mixed" or "unclear" for one that cannot be fitted as it is.
     kind: str
@@ -70,8 +72,10 @@ class ColumnView:
     def name(self) -> str:
         if self.has_heading:
             return self.field.name
-        at = self.field.cells.origin
-        return f"Row {at.row + 1}" if at.across else f"Column {column_letters(at.column)}"
+        origin = self.field.cells.origin
+        return (
+            f"Row {origin.row + 1}" if origin.across else f"Column {column_letters(origin.column)}"
+        )
 
     @property
     def reference(self) -> str:
@@ -137,17 +141,18 @@ class TableView:
         return self.table.rows.label(number)
 
     def read_terms(self, text: str, y: str) -> TermsView:
-        """A text that cannot be read stands as it is, since the report says what is wrong."""
+        """Reads typed terms. If that fails they stand as typed, and the report says why."""
         y_field = next((column.field for column in self.columns if column.reference == y), None)
         with suppress(XlregError):
             response, terms = parse_formula(text, Roles(self.table, y_field, self.table.fields))
-            read = [s.field for t in terms if isinstance(t, _REPLACEMENTS) for s in inputs_of(t)]
+            replacements = [term for term in terms if isinstance(term, _REPLACEMENTS)]
+            read = [source.field for term in replacements for source in inputs_of(term)]
             replaced = [column for column in self.columns if column.field in read]
             return TermsView(label(response) if response else y, written_terms(terms), replaced)
         return TermsView(y, text)
 
     def data_sheet(self) -> Sheet:
-        """Each cell stands where it stood in the file, so that the report's addresses hold."""
+        """The data with each cell where it stood in the file, so the report's addresses hold."""
         return Sheet("Data", [_placed(column, at) for at, column in enumerate(self.columns)])
 
 
@@ -161,10 +166,10 @@ def view_table(file: DataFile, spec: Spec) -> TableView:
 
 def key_figures(document: Document) -> dict[str, str]:
     """The figures that sum a model up, by their labels. Each is empty where a report has none."""
-    blocks = document.head.blocks
-    tables = [block for block in blocks if isinstance(block, TableBlock) and block.caption]
-    pairs = (zip(*map(plain_cells, table.columns[:2]), strict=True) for table in tables)
-    found = {name: value for rows in pairs for name, value in rows}
+    found: dict[Value, Value] = {}
+    for block in document.head.blocks:
+        if isinstance(block, TableBlock) and block.caption:
+            found.update(zip(*map(plain_cells, block.columns[:2]), strict=True))
     values = ((figure, found.get(figure.label)) for figure in _KEY_FIGURES)
     return {figure.label: shown(value, look(value, figure.format)) for figure, value in values}
 
@@ -187,11 +192,13 @@ def _row_headings(file: DataFile, sheet: str) -> list[str]:
         return []
     turned = grid.turned()
     row = likely_heading_row(turned)
-    return [] if row is None else [as_text(c) for c in turned.row(row).values() if is_label(c)]
+    if row is None:
+        return []
+    return [as_text(cell) for cell in turned.row(row).values() if is_label(cell)]
 
 
 def _column_view(table: Table, field: Field) -> ColumnView:
-    """Years and serial numbers that surely tell the time are shown as time."""
+    """Reads a column, as time if its years or serial numbers surely tell the time."""
     try:
         index = read_index(field)
         if index and index.certainty == Certainty.SURE:

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from xlreg.render.html.charts import chart_html
-from xlreg.render.html.report import contents_html, report_html
-from xlreg.render.html.tables import table_html, table_text
+from xlreg.render.html.report import contents_html, report_html, table_html, table_text
 from xlreg.sheet import Cell, Chapter, Chart, Column, Document, Flag, Overview, Series, Table, Text
 from xlreg.writing.time_chart import time_chart
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import pickle
-from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,9 +11,10 @@ from xlreg.design.model import Model, resolve
 from xlreg.model.fitted import FittedModel, fit_design
 from xlreg.settings import Settings
 
+# Enough for a workbook's models, without holding on to much memory.
 _MOST_FITS, _MOST_CELLS = 32, 5_000_000
-# From the least recently used. Each change is one step of a dict, so a host's threads may share it.
-# Each fit stands with the number of cells that it holds.
+# Each fit and the number of cells that it holds, from the least recently used. Every change is one
+# step of a dict, so a host's threads may share it.
 _fits: dict[bytes, tuple[FittedModel, int]] = {}
 
 
@@ -23,6 +23,7 @@ def model_of(known_y: object, known_x: object, settings: Settings) -> Model:
 
 
 def fitted(known_y: object, known_x: object, settings: Settings) -> FittedModel:
+    """Fits the ranges, or returns the kept fit of the same values and settings."""
     key = _fingerprint(known_y, known_x, *vars(settings).values())
     if entry := _fits.pop(key, None):
         _fits[key] = entry
@@ -39,7 +40,7 @@ def fitted(known_y: object, known_x: object, settings: Settings) -> FittedModel:
 
 
 def _cells_held() -> int:
-    return sum(map(itemgetter(1), list(_fits.values())))
+    return sum(cells for _, cells in list(_fits.values()))
 
 
 class _Fingerprinter(pickle.Pickler):
@@ -51,7 +52,10 @@ class _Fingerprinter(pickle.Pickler):
 
 
 def _fingerprint(*arguments: object) -> bytes:
-    """Empty for arguments that are not cached. Unlike ==, it tells the text #N/A from the error."""
+    """A hash of the arguments, or nothing if they are not to be cached.
+
+    Unlike ==, it tells the text #N/A from the error.
+    """
     digest = hashlib.sha256()
     pickler = _Fingerprinter(SimpleNamespace(write=digest.update))
     pickler.fast = True

@@ -40,6 +40,8 @@ USUAL_CUTOFF = Cutoff(0.5)
 
 _SPELLINGS = {".": "point", ",": "comma", "mdy": "month-first", "dmy": "day-first", "hc1": "robust"}
 _RUN = re.compile(r"(\d{1,7}|[A-Z]{1,3})(?:[-:–](\d{1,7}|[A-Z]{1,3}))?", re.ASCII | re.I)
+# Above this a share is taken for a confidence level, and below it for an alpha.
+_LARGEST_ALPHA = 0.5
 _SCALARS = (NoneType, int, float, str)
 
 
@@ -57,7 +59,7 @@ Decimals = Annotated[int, Whole(0, 12)]
 
 @dataclass(frozen=True)
 class Converter:
-    """`read` takes the cells that are filled, never none, and the name that messages use."""
+    """How one type is entered, and how to `read` it from filled cells and a name for messages."""
 
     kind: Control
     read: Callable[[Cells, str], Any]
@@ -65,7 +67,7 @@ class Converter:
 
 
 def filled_cells(given: object, name: str) -> Cells:
-    """The cells that are not empty. An error among them is passed on."""
+    """The cells that are not empty. An error among them is raised as that error."""
     cells = [plain(given)] if isinstance(given, _SCALARS) else values(given, name)
     for cell in cells:
         if isinstance(cell, ErrorText):
@@ -125,9 +127,10 @@ def _truth(cells: Cells, name: str) -> bool:
 
 def _choice(choices: Sequence[str], cells: Cells, name: str) -> str:
     given = as_text(_single(cells, name))
-    if (choice := _SPELLINGS.get(folded(given), folded(given))) in choices:
-        return choice
-    options = listed([f'"{each}"' for each in choices], joiner="or")
+    chosen = _SPELLINGS.get(folded(given), folded(given))
+    if chosen in choices:
+        return chosen
+    options = listed([f'"{choice}"' for choice in choices], joiner="or")
     raise XlregError(f"{name} must be {options}, not {quoted(given)}.")
 
 
@@ -136,20 +139,20 @@ def _texts(cells: Cells, name: str) -> Texts:
 
 
 def _values(cells: Cells, name: str) -> Texts:
-    """A comma ends a value only before a space or a minus sign, since -99,99 is one value."""
+    """Splits a list of values. A comma must come before a space or a minus: -99,99 is one."""
     parts = (part for text in _texts(cells, name) for part in re.split(r";|,\s|,(?=-)", text))
     return tuple(filter(None, map(str.strip, parts)))
 
 
 def _rows(cells: Cells, name: str) -> tuple[RowRun, ...]:
-    """14, 20-22 or all. Letters name the columns of data that runs across."""
+    """Reads rows such as 14, 20-22 or all. Letters name the columns of data that runs across."""
     text = re.sub(r"\s*([-:–])\s*", r"\1", " ".join(_texts(cells, name)))
     runs = []
     for part in re.findall(r"[^,;\s]+", text):
         if part.lower() == "all":
             return ALL_ROWS
         match = _RUN.fullmatch(part)
-        ends = [e for e in match.groups() if e] if match else []
+        ends = [end for end in match.groups() if end] if match else []
         numbers = [int(end) if end.isdigit() else column_index(end) + 1 for end in ends]
         if not numbers or not min(numbers):
             raise XlregError(
@@ -161,7 +164,7 @@ def _rows(cells: Cells, name: str) -> tuple[RowRun, ...]:
 
 
 def _terms(cells: Cells, name: str) -> str:
-    """One text, or a range with a term in each cell."""
+    """Reads terms from one text, or from a range with a term in each cell."""
     if not all(isinstance(cell, str) for cell in cells):
         raise XlregError(
             'terms must be text, such as "Price, Price^2". To fit no intercept, leave terms empty '
@@ -171,10 +174,10 @@ def _terms(cells: Cells, name: str) -> str:
 
 
 def _confidence(cells: Cells, name: str) -> float:
-    """95 or 0.95, as 0.95."""
+    """Reads 95 or 0.95 as 0.95."""
     given = _number(cells, name)
     level = given / 100 if given > 1 else given
-    if 0 < level < 0.5:
+    if 0 < level < _LARGEST_ALPHA:
         raise XlregError(
             f"A confidence level of {given:g} looks like an alpha. "
             f"For {100 - 100 * level:g}% limits, use {100 - 100 * level:g}.",
@@ -189,7 +192,7 @@ def _confidence(cells: Cells, name: str) -> float:
 
 def _alpha(cells: Cells, name: str) -> float:
     alpha = _number(cells, name)
-    if not 0 < alpha <= 0.5:
+    if not 0 < alpha <= _LARGEST_ALPHA:
         raise XlregError(
             f"{name} must be above 0 and at most 0.5, as in 0.05 for 5%, not {alpha:g}.", "#NUM!"
         )
@@ -206,20 +209,26 @@ def _cutoff(cells: Cells, name: str) -> float:
 
 
 def _weight(cells: Cells, name: str) -> float:
-    if not 0 <= (weight := _number(cells, name)) <= 1:
+    weight = _number(cells, name)
+    if not 0 <= weight <= 1:
         raise XlregError(f"{name} must be from 0 to 1, as in 0.2, not {weight:g}.", "#NUM!")
     return weight
 
 
 def _weights(cells: Cells, name: str) -> tuple[float, ...]:
-    """3,2,1 or 0.5 0.3 0.2 or 3/6, 2/6, 1/6. With spaces between them, 0,5 is one number."""
+    """Reads 3,2,1 or 0.5 0.3 0.2 or 3/6, 2/6, 1/6. With spaces between them, 0,5 is one number."""
     text = " ".join(_texts(cells, name))
     parts = re.split(r",?[;\s]+" if re.search(r"[;\s]", text) else ",", text)
-    fractions = [_numbers(part.split("/", 1), name) for part in filter(None, parts)]
-    weights = tuple(top / (under[0] or math.nan) if under else top for top, *under in fractions)
+    weights = tuple(_fraction(part, name) for part in parts if part)
     if not (all(weight >= 0 for weight in weights) and 0 < sum(weights) < math.inf):
         raise XlregError(f"{name} must be numbers of 0 or more, such as 3, 2, 1.", "#NUM!")
     return weights
+
+
+def _fraction(text: str, name: str) -> float:
+    numerator, slash, denominator = text.partition("/")
+    value = _number([numerator], name)
+    return value / (_number([denominator], name) or math.nan) if slash else value
 
 
 _CONVERTERS: dict[Any, Converter] = {

@@ -13,7 +13,7 @@ import inspect
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -29,8 +29,6 @@ from xlreg.sheet import Column, Placed, Table, Value, block_rows, plain_cells
 Result = float | str | list[list[Any]]
 
 Body = Callable[..., Any]
-# A function's terms and intercept, in their order.
-MODEL_ARGUMENTS = ("terms", "intercept")
 
 _COMMON_HELP = {
     "known_y": "The Y values: one column, with or without its heading.",
@@ -79,7 +77,7 @@ def _table_rows(table: Table) -> list[list[Any]]:
 
 
 def _placed_rows(blocks: Sequence[Placed]) -> list[Sequence[Value]]:
-    """Blocks that stand one below another."""
+    """The rows of blocks that stand one below another."""
     rows: list[Sequence[Value]] = []
     for placed in blocks:
         rows += [[]] * (placed.row - len(rows))
@@ -94,15 +92,14 @@ def _rectangle(rows: Iterable[Sequence[Value]]) -> list[list[Any]]:
 
 
 def _column_cells(column: Column) -> Sequence[Value]:
-    cells: Any = column.cells
+    cells = column.cells
     if not isinstance(cells, np.ndarray):
-        return (
-            cells if set(map(type, set(cells))) == {str} else list(map(_cell, plain_cells(column)))
-        )
+        if set(map(type, set(cells))) == {str}:
+            return cast(Sequence[str], cells)
+        return list(map(_cell, plain_cells(column)))
     values = plain_cells(column)
-    if not (is_finite := np.isfinite(cells)).all():
-        for at in np.flatnonzero(~is_finite).tolist():
-            values[at] = _cell(values[at])
+    for row in np.flatnonzero(~np.isfinite(cells)).tolist():
+        values[row] = _cell(values[row])
     return values
 
 
@@ -123,7 +120,7 @@ class Argument:
 
 @dataclass(frozen=True)
 class CellFunction:
-    """`call` never raises for any values: a refusal is returned as an ErrorText."""
+    """A REG_* function and its help. Calling it returns any refusal as an ErrorText."""
 
     name: str
     summary: str
@@ -132,15 +129,15 @@ class CellFunction:
 
 
 def cell_function(
-    with_arguments: Sequence[str] = MODEL_ARGUMENTS,
+    with_arguments: Sequence[str] = ("terms", "intercept"),
     allows: Collection[FitKind] = (),
     options: Sequence[Option[Any]] = (),
     on_refusal: Callable[[XlregError], Result] = lambda error: error.as_text(),
     always_on: Collection[str] = (),
 ) -> Callable[[Body], CellFunction]:
-    """The body returns a number, a text, a Table, placed blocks, or a list of rows.
+    """Makes a cell function of a body that returns a value, a Table, placed blocks or rows.
 
-    It is given least squares, and only those other kinds of fit that it `allows`. The
+    The body is given least squares, and only those other kinds of fit that it `allows`. The
     settings in `always_on` are ticked whatever the user gives.
     """
     return lambda body: _declared(body, with_arguments, allows, options, on_refusal, always_on)
@@ -157,14 +154,15 @@ def _declared(
     parameters = list(inspect.signature(body).parameters.values())
     defaults = {option.name: option.default for option in options}
     own = [
-        each
-        for each in parameters
-        if each.annotation not in (FittedModel, Settings) and each.name not in defaults
+        parameter
+        for parameter in parameters
+        if parameter.annotation not in (FittedModel, Settings) and parameter.name not in defaults
     ]
     takes_model = parameters[0].annotation is FittedModel
     takes_settings = parameters[-1].annotation is Settings
-    optional = dict.fromkeys(["known_y", "known_x"] * takes_model, False)
-    optional |= {each.name: each.default is not _REQUIRED for each in own}
+    # Whether each of the formula's arguments may be left out, in their order.
+    optional = {"known_y": False, "known_x": False} if takes_model else {}
+    optional |= {parameter.name: parameter.default is not _REQUIRED for parameter in own}
     if takes_model or takes_settings:
         optional |= dict.fromkeys([*with_arguments, "settings"], True)
     signature = inspect.Signature(
@@ -174,7 +172,7 @@ def _declared(
         ]
     )
     names, required = list(optional), list(optional.values()).count(False)
-    readers = {each.name: _reader(each) for each in own}
+    readers = {parameter.name: _reader(parameter) for parameter in own}
 
     def call(*args: object, **kwargs: object) -> Result:
         given = dict(zip(names, args, strict=False))
@@ -191,9 +189,8 @@ def _declared(
                 if takes_model:
                     model = fitted(given["known_y"], given["known_x"], settings)
                     values[parameters[0].name], choices = model, model.design.model
-                if (entries or choices.logistic) and (kind := kind_not_in(choices, allows)):
-                    hint = _FOR_LOGISTIC if choices.logistic else ""
-                    raise XlregError(f"{body.__name__} does not apply to {kind}.{hint}")
+                if entries or choices.logistic:
+                    _check_kind(body.__name__, choices, allows)
                 for name, read in readers.items():
                     values[name] = read(given.get(name))
                 if takes_settings:
@@ -206,12 +203,23 @@ def _declared(
                 "#NUM! There is not enough memory for this. Use fewer rows or columns."
             )
 
-    summary, _, details = inspect.cleandoc(body.__doc__ or "").partition("\n\n")
-    lines = details.replace("\n    ", " ").splitlines()
-    helps = _COMMON_HELP | dict(line.split(": ", 1) for line in lines)
+    summary, helps = _documentation(body)
     call.__dict__["__signature__"] = signature
     arguments = tuple(Argument(name, helps[name], may_omit) for name, may_omit in optional.items())
-    return CellFunction(body.__name__, " ".join(summary.split()), arguments, call)
+    return CellFunction(body.__name__, summary, arguments, call)
+
+
+def _check_kind(name: str, choices: Settings | Model, allows: Collection[FitKind]) -> None:
+    if kind := kind_not_in(choices, allows):
+        hint = _FOR_LOGISTIC if choices.logistic else ""
+        raise XlregError(f"{name} does not apply to {kind}.{hint}")
+
+
+def _documentation(body: Body) -> tuple[str, dict[str, str]]:
+    """A function's summary and the help for each argument, from its docstring."""
+    summary, _, details = inspect.cleandoc(body.__doc__ or "").partition("\n\n")
+    lines = details.replace("\n    ", " ").splitlines()
+    return " ".join(summary.split()), _COMMON_HELP | dict(line.split(": ", 1) for line in lines)
 
 
 def _reader(parameter: inspect.Parameter) -> Callable[[object], Any]:
@@ -234,6 +242,7 @@ def _reader(parameter: inspect.Parameter) -> Callable[[object], Any]:
 
 
 def _entries(given: dict[str, object], options: Sequence[Option[Any]]) -> dict[str, Any]:
+    """The settings that a formula gives, in its last argument and in those before it."""
     values = {} if given.get("settings") is None else settings_in_cell(given["settings"], options)
     for name in ("terms", "holdout"):
         if given.get(name) is not None and (value := SETTINGS[name].read(given[name], name)):

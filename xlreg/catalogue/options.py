@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Option(Generic[T]):
-    """`type` chooses the converter. `group` and `label` place the option in a dialog."""
+    """Something that the user may set, whose type chooses its converter and its control."""
 
     name: str
     type: Any
@@ -35,13 +35,17 @@ class Option(Generic[T]):
         return converter(self.type).kind
 
     @property
+    def is_tick(self) -> bool:
+        return self.kind in ("tick", "three-way tick")
+
+    @property
     def choices(self) -> tuple[str, ...]:
         return converter(self.type).choices
 
     @property
     def first_entry(self) -> bool | str:
         """What its field holds before the user changes it."""
-        if self.kind.endswith("tick"):
+        if self.is_tick:
             return bool(self.default)
         if isinstance(self.default, int | float):
             return f"{self.default * (100 if self.type is Confidence else 1):g}"
@@ -53,8 +57,9 @@ class Option(Generic[T]):
         return ", ".join([*map(as_text, earlier), value])
 
     def read(self, entry: object, name: str = "") -> T:
-        """An entry that is empty gives the default. Messages use `name`, or else the label."""
-        cells = filled_cells(entry, name := name or self.label)
+        """The value of an entry, or the default if it is empty. Messages use `name` if given."""
+        name = name or self.label
+        cells = filled_cells(entry, name)
         return converter(self.type).read(cells, name) if cells else self.default
 
 
@@ -63,12 +68,14 @@ def tick(name: str, group: str, label: str, help: str) -> Option[bool]:
 
 
 SETTINGS: dict[str, Option[Any]] = {
-    each.name: Option(each.name, each.type, each.default, **each.metadata)
-    for each in fields(Settings)
+    field.name: Option(field.name, field.type, field.default, **field.metadata)
+    for field in fields(Settings)
 }
 # A cell function has an argument for each of the others.
 CELL_SETTINGS = {
-    each.flag: each for each in SETTINGS.values() if each.name not in ("terms", "constant_is_zero")
+    option.flag: option
+    for option in SETTINGS.values()
+    if option.name not in ("terms", "constant_is_zero")
 }
 
 
@@ -91,7 +98,8 @@ def settings_in_cell(given: object, options: Collection[Option[Any]] = ()) -> di
         for entry in filter(str.strip, cell.split(";")):
             name, equals, value = entry.partition("=")
             option = _cell_setting(name, known)
-            if not (value := value.strip() if equals else "TRUE" * option.kind.endswith("tick")):
+            value = "TRUE" if option.is_tick and not equals else value.strip()
+            if not value:
                 raise XlregError(f"In settings, {option.flag} needs a value, after an = sign.")
             entries.setdefault(option, []).append(value)
     return {option.name: option.read(texts, option.flag) for option, texts in entries.items()}

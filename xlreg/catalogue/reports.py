@@ -23,14 +23,14 @@ from xlreg.spec import Entries, Spec
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`options` include the settings that it takes. `sections` are the ticks that --all sets."""
+    """A tool that the user can run: its names, its options and the function that builds it."""
 
     command: str
     title: str
     summary: str
-    options: Sequence[Option[Any]]
+    options: Sequence[Option[Any]]  # With the settings that it takes.
     build: Callable[[Request], Document]
-    sections: Sequence[Option[bool]] = ()
+    sections: Sequence[Option[bool]] = ()  # The ticks that --all sets.
     x: Literal["required", "optional"] = "required"
 
     def option(self, name: str) -> Option[Any]:
@@ -43,7 +43,8 @@ class Report:
     def read(self, entries: Entries) -> tuple[Settings, dict[str, Any]]:
         """The settings, and the values of the report's own options that are given."""
         values = {name: self.option(name).read(entry) for name, entry in entries.items()}
-        return Settings(**{name: values.pop(name) for name in SETTINGS if name in values}), values
+        settings = {name: values.pop(name) for name in SETTINGS if name in values}
+        return Settings(**settings), values
 
     @np.errstate(all="ignore")
     def run(self, spec: Spec, source: DataFile | Ranges) -> Document:
@@ -54,10 +55,10 @@ class Report:
             selection = select_ranges(source, settings)
         else:
             # Models to compare and values to predict may name more of the file's columns.
-            texts = [
-                t for name in values if self.option(name).kind == "texts" for t in values[name]
-            ]
-            selection = load("xlreg.data.files.finding:select_in_file")(
-                source, spec, settings, texts
-            )
+            texts = []
+            for name, value in values.items():
+                if self.option(name).kind == "texts":
+                    texts += value
+            select_in_file = load("xlreg.data.files.finding:select_in_file")
+            selection = select_in_file(source, spec, settings, texts)
         return self.build(Request(resolve(selection, settings), values, source.name))

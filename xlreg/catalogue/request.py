@@ -32,11 +32,11 @@ AHEAD: Option[int | None] = Option(
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """`request[OPTION]` is that option's value. `source` names the workbook or the file."""
+    """What a report is built from. `request[OPTION]` gives that option's value."""
 
     model: Model
     values: Mapping[str, Any]
-    source: str
+    source: str  # The name of the workbook or the file.
 
     def __getitem__(self, option: Option[T]) -> T:
         value: T = self.values.get(option.name, option.default)

@@ -36,21 +36,16 @@ def once_per_job(work: Callable[[Job], T]) -> Callable[[Job], T]:
 
 @dataclass(frozen=True)
 class Part:
-    """What a section gives: its `blocks`, and tables `by_row` for where the ToolPak's stand.
-
-    The rest is for the first screen: `head` stands at A1, `lines` and `flags` in the panel, and
-    `chart` beside it. Of a head, lines or a chart, the last that any section offers is used.
-    `inset` fills gaps in the head, and `workings` are panels that only feed formulas.
-    """
+    """What a section adds to the report. Of a head, lines or a chart, the last one is used."""
 
     blocks: Sequence[Block] = ()
-    by_row: Sequence[Table] = ()
-    flags: Sequence[Flag] = ()
-    head: Sequence[Block] = ()
-    lines: Sequence[str] = ()
-    chart: Chart | None = None
-    inset: Sequence[Placed] = ()
-    workings: Sequence[Sequence[Placed]] = ()
+    by_row: Sequence[Table] = ()  # For where the ToolPak has its residuals.
+    flags: Sequence[Flag] = ()  # For the first screen's panel.
+    head: Sequence[Block] = ()  # Stands at A1.
+    lines: Sequence[str] = ()  # For the panel, above the flags.
+    chart: Chart | None = None  # Stands beside the panel.
+    inset: Sequence[Placed] = ()  # Fills gaps in the head.
+    workings: Sequence[Sequence[Placed]] = ()  # Panels that only feed formulas.
 
     def __add__(self, other: "Part") -> "Part":
         return Part(
@@ -67,21 +62,18 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """Any of its `options` asks for it, unless `wanted` decides.
-
-    It applies to least squares, and to those other kinds of fit that it `allows`.
-    """
+    """A part of the regression report, which any of its options asks for."""
 
     title: str
     options: Sequence[Option[Any]]
     build: Callable[[Job], Part]
-    wanted: Callable[[Job], bool] | None = None
-    allows: Collection[FitKind] = ()
+    wanted: Callable[[Job], bool] | None = None  # Decides in place of the options.
+    allows: Collection[FitKind] = ()  # Kinds of fit, beside plain least squares.
 
     def why_not(self, model: FittedModel) -> str:
         """The sentence that stands in its place, for a model that it does not apply to."""
         kind = kind_not_in(model.design.model, self.allows)
-        return kind and f"This section does not apply to {kind}."
+        return f"This section does not apply to {kind}." if kind else ""
 
     def is_wanted(self, job: Job) -> bool:
         if self.wanted:

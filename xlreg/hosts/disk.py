@@ -37,7 +37,8 @@ class LongText(DataFile):
 
 def read_file(path: Path) -> DataFile:
     with _opened(path) as stream:
-        if (size := os.fstat(stream.fileno()).st_size) > limits.UNPACKED_BYTES:
+        size = os.fstat(stream.fileno()).st_size
+        if size > limits.UNPACKED_BYTES:
             raise XlregError(f"{path.name} is larger than 2 GB. Use fewer rows or columns.")
         # A name whose bytes are not UTF-8 could not be written in a report.
         name = path.name.encode(errors="replace").decode()
@@ -140,7 +141,7 @@ def _seal(file: Path | io.BytesIO) -> bytes:
 
 
 def _holds_work(path: Path) -> bool:
-    """True of any file but an empty one, and a report that is still as xlreg wrote it."""
+    """Whether a file is neither empty nor a report that is still as xlreg wrote it."""
     try:
         with zipfile.ZipFile(path) as package:
             return package.comment != _seal(path)
@@ -172,7 +173,7 @@ def _put_in(folder: Path, workbook: DataFile) -> Path:
 
 
 def _contents(file: Path | io.BytesIO) -> dict[str, int] | None:
-    """The checksum of each part."""
+    """The checksum of each part of a workbook but its date, or None if it is no zip file."""
     try:
         with zipfile.ZipFile(file) as book:
             return {part.filename: part.CRC for part in book.infolist()} | {_HOLDS_THE_DATE: 0}

@@ -18,15 +18,18 @@ def start_quickly() -> None:
 
 def defer_unused_imports() -> None:
     """Loads only the compiled part of scipy.special, which takes a tenth of the time."""
-    if "scipy" not in sys.modules and (scipy := _deferred("scipy")):
+    if "scipy" in sys.modules:
+        return
+    if scipy := _deferred("scipy"):
         scipy.special = _deferred("scipy.special", compiled="scipy.special._ufuncs")
 
 
 def _deferred(name: str, compiled: str = "") -> Any:
     """The package, whose own code runs only if a name is wanted that `compiled` does not have."""
     spec = importlib.util.find_spec(name)
-    if not (spec and (loader := spec.loader)):
+    if not (spec and spec.loader):
         return None
+    loader = spec.loader
     package = sys.modules[name] = importlib.util.module_from_spec(spec)
 
     def find(attribute: str) -> Any:

@@ -67,7 +67,7 @@ def ticks(values: Floats, is_count: bool = False, from_zero: bool = False) -> li
         span = abs(high) or 1.0
         low, high = low - span / 2, high + span / 2
     power = 10.0 ** math.floor(math.log10(max(span / _STEPS, _LEAST_STEP)))
-    sizes = [n * power for n in (1, 2, 5, 10)]
+    sizes = [factor * power for factor in (1, 2, 5, 10)]
     step = min(sizes, key=lambda size: abs(math.log(size * _STEPS / span)))
     if is_count and span < _FEW_COUNTS:
         step = 1

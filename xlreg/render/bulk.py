@@ -34,26 +34,31 @@ class NumberRun:
 
 
 def finished_xml(xml: str, runs: Sequence[NumberRun]) -> Iterator[str]:
+    """A worksheet's XML in pieces, with the runs added and its errors stored as values."""
     xml = _ERROR_FORMULA.sub("", xml)
     if not runs:
         yield xml
         return
     start, stop = xml.index("<sheetData>") + len("<sheetData>"), xml.rindex("</sheetData>")
-    written = {
-        int(row[1]) - 1: (
-            _SPANS.sub("", row[2]),
-            {column_index(cell[1]): cell for cell in _CELL.finditer(row[3] or "")},
-        )
-        for row in _ROW.finditer(xml, start, stop)
-    }
+    # For each row that XlsxWriter wrote: its attributes, and its cells by their column.
+    written = {}
+    for match in _ROW.finditer(xml, start, stop):
+        own = {column_index(cell[1]): cell for cell in _CELL.finditer(match[3] or "")}
+        written[int(match[1]) - 1] = _SPANS.sub("", match[2]), own
     runs = sorted(runs, key=lambda run: run.column)
+
+    def cell_xml(row: int, column: int) -> re.Match[str]:
+        _, cells = written[row]
+        return cells[column]
 
     def cells_of(run: NumberRun, top: int, names: list[str]) -> list[str]:
         numbers = run.numbers[top - run.row - 1 :][: len(names)]
         if not run.repeats:
-            return _number_cells(run, written[run.row][1][run.column][2] or "0", numbers, names)
+            style = cell_xml(run.row, run.column)[2] or "0"
+            return _number_cells(run, style, numbers, names)
         letters, places = column_letters(run.column), numbers.tolist()
-        ends = {at: written[run.row + at][1][run.column][0].split('"', 2)[2] for at in set(places)}
+        # A copy keeps all that follows the cell's address.
+        ends = {at: cell_xml(run.row + at, run.column)[0].split('"', 2)[2] for at in set(places)}
         return [f'<c r="{letters}{name}"{ends[at]}' for name, at in zip(names, places, strict=True)]
 
     # Between two edges the same runs are active, so one template serves every row.

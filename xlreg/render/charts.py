@@ -9,15 +9,7 @@ import numpy as np
 
 from xlreg.extended import Floats
 from xlreg.render import axes, colours
-from xlreg.sheet import (
-    Block,
-    Chart,
-    Column,
-    Placed,
-    Series,
-    Table,
-    plain_cells,
-)
+from xlreg.sheet import Block, Chart, Column, Placed, Series, Table, plain_cells
 
 _TEXT = {"size": 9, "color": colours.CHART_TEXT}
 # Excel's limit.
@@ -38,8 +30,8 @@ class TablePlaces:
     places: Mapping[Block, tuple[str, Placed]]
 
     def heading(self, table: Table, key: str) -> list[Any]:
-        sheet, at = self.places[table]
-        return [sheet, at.row + table.heading_offset, at.left_of(table.index(key))]
+        sheet, placed = self.places[table]
+        return [sheet, placed.row + table.heading_offset, placed.left_of(table.index(key))]
 
     def below(self, table: Table, key: str) -> list[Any]:
         sheet, row, column = self.heading(table, key)
@@ -58,7 +50,9 @@ class TablePlaces:
 def native_chart(book: Any, cells: TablePlaces, chart: Chart) -> Any:
     bands = [series for series in chart.series if series.depth]
     others = [series for series in chart.series if not series.depth]
-    kind = "line" if chart.over_time else "column" if others[0].mark == "bars" else "scatter"
+    kind = "column" if others[0].mark == "bars" else "scatter"
+    if chart.over_time:
+        kind = "line"
     native = book.add_chart({"type": kind})
     for series in others:
         native.add_series(cells.drawn(series, series.y) | _marks(chart, series))
@@ -100,7 +94,7 @@ def _text(text: str) -> str:
 
 
 def _cached(column: Column) -> list[Any]:
-    """What a preview draws. Excel itself reads the cells."""
+    """The values to store in a chart for a preview to draw. Excel itself reads the cells."""
     cells = [] if len(column.cells) > _MOST_CACHED else plain_cells(column)
     return [None if cell != cell else cell for cell in cells]
 
@@ -115,10 +109,7 @@ def _marks(chart: Chart, series: Series) -> dict[str, Any]:
         "highlight": {"marker": point | {"type": "diamond"}, "line": {"none": True}},
         "joined": {"marker": point, "line": line},
         "line": {"marker": {"type": "none"}, "line": line},
-        "dashes": {
-            "marker": {"type": "none"},
-            "line": line | {"dash_type": "dash"},
-        },
+        "dashes": {"marker": {"type": "none"}, "line": line | {"dash_type": "dash"}},
         "bars": {"fill": {"color": colour}, "border": {"color": "#FFFFFF"}, "gap": 5},
     }
     return styles[series.mark]
@@ -129,10 +120,8 @@ def _x_axis(cells: TablePlaces, chart: Chart, lead: Series, kind: str) -> dict[s
     if chart.over_time:
         step = axes.period_step(lead.table.length)
         days = np.diff(axes.numbers(column))
-        if (
-            column.format == "month"
-            and ((days >= _SHORTEST_MONTH) & (days <= _LONGEST_MONTH)).all()
-        ):
+        is_monthly = ((days >= _SHORTEST_MONTH) & (days <= _LONGEST_MONTH)).all()
+        if column.format == "month" and is_monthly:
             return axis | {"date_axis": True, "major_unit": step, "major_unit_type": "months"}
         return axis | {"text_axis": True, "interval_unit": step, "major_tick_mark": "none"}
     if kind == "column":

@@ -51,6 +51,7 @@ _FIXED: dict[Format, Look] = {
 DATES = ("date", "month", "moment")
 # Excel counts a 29 February 1900 that never was, so this holds from the day after it.
 _DAY_ZERO = datetime(1899, 12, 30)
+_SECONDS_IN_A_DAY = 86_400
 
 
 @cache
@@ -64,11 +65,11 @@ def decimals_for(size: float) -> int:
 
 
 def _enough(places: int, size: float, digits: int) -> int:
-    """`places`, or more if a figure of that size would show too few digits with them."""
-    more = (
-        count for _, count in DECIMALS if count >= places and size >= 10.0 ** (digits - 1 - count)
-    )
-    return next(more, _MOST_DECIMALS) if size else places
+    """The fewest decimals, from `places` up, that show so many digits of a figure of that size."""
+    for _, count in DECIMALS:
+        if count >= places and size >= 10.0 ** (digits - 1 - count):
+            return count
+    return _MOST_DECIMALS
 
 
 def look(value: Value, kind: Format, places: int | None = None) -> Look:
@@ -91,11 +92,9 @@ def live_format(value: Value, kind: Format, stored: Look) -> str:
     """The format of a cell that may change. Conditional formats override it for a "number"."""
     if isinstance(value, bool):
         return _TRUTH.excel
-    return (
-        with_decimals(_STATISTIC_DECIMALS).excel
-        if kind == "statistic"
-        else _FIXED.get(kind, stored).excel
-    )
+    if kind == "statistic":
+        return with_decimals(_STATISTIC_DECIMALS).excel
+    return _FIXED.get(kind, stored).excel
 
 
 def looks(column: Column, rows: Iterable[int]) -> list[tuple[Value, Look]]:
@@ -135,7 +134,9 @@ def table_looks(table: Table, rows: Iterable[int]) -> list[list[tuple[Value, Loo
             continue
         after = max((cell.around[1] for cell in cells[column]), key=len, default="")
         pairs = zip(cells[column], by_row, strict=True)
-        found.append([(cell.value, _cell_look(cell, max(own, row), after)) for cell, row in pairs])
+        found.append(
+            [(cell.value, _cell_look(cell, max(own, least), after)) for cell, least in pairs]
+        )
     return found
 
 
@@ -150,16 +151,16 @@ def _sizes(cells: Iterable[Value | Cell], usual: Format | None = None) -> list[f
     """The absolute values of the cells whose format, or else the `usual` one, is "number"."""
     sizes = []
     for cell in cells:
-        value, kind = (
-            (cell.value, cell.format or usual) if isinstance(cell, Cell) else (cell, usual)
-        )
+        value = cell.value if isinstance(cell, Cell) else cell
+        kind = cell.format if isinstance(cell, Cell) and cell.format else usual
         if kind == "number" and isinstance(value, float | int):
             sizes.append(abs(value))
     return [size for size in sizes if SMALLEST_PLAIN <= size < LARGEST_PLAIN]
 
 
 def _largest(column: Column) -> float:
-    if not isinstance(cells := column.cells, np.ndarray):
+    cells = column.cells
+    if not isinstance(cells, np.ndarray):
         return float(max(_sizes(cells, column.format), default=0))
     if column.format != "number":
         return 0.0
@@ -204,6 +205,15 @@ def shown(value: Value, how: Look = GENERAL) -> str:
     if how == _FIXED["p"] and value < SMALLEST_PLAIN:
         return format(value, ".2E") if value else _TINY_P
     if how.python.startswith("{"):
-        return how.python.format(_DAY_ZERO + timedelta(seconds=round(value * 86_400)))
+        return how.python.format(_DAY_ZERO + timedelta(seconds=round(value * _SECONDS_IN_A_DAY)))
     text = format(value, how.python)
-    return (text if text.strip("-0.,%") else text.removeprefix("-")).join(how.around)
+    if not text.strip("-0.,%"):
+        # Excel shows no sign on a figure that rounds to zero.
+        text = text.removeprefix("-")
+    before, after = how.around
+    return before + text + after
+
+
+def shown_heading(table: Table, column: Column) -> str:
+    """A column's heading, which is not shown where a caption stands across the table."""
+    return "" if table.caption else shown(column.heading)

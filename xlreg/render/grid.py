@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise, repeat
 
 import numpy as np
 
-from xlreg.render.display import shown, table_looks
+from xlreg.render.display import shown, shown_heading, table_looks
 from xlreg.sheet import (
     PARAGRAPH_COLUMNS,
     Block,
@@ -43,7 +43,7 @@ _BY_WIDTH = {
     13: "@W",
 }
 _WIDTHS = {letter: width for width, letters in _BY_WIDTH.items() for letter in letters}
-_USUAL = 8
+_USUAL_PIXELS = 8
 # Lines break sooner in print and on a Mac than on the screen that was measured.
 _SAFE_SHARE = 0.96
 _SAMPLED_ROWS = 50
@@ -54,14 +54,15 @@ _STRIP_COLUMNS = 4
 # A laptop shows the first beside the row numbers. A page of Letter prints the second in 9 point.
 SCREEN_PIXELS, _PRINTED_PIXELS = 1310, 1152
 # In pixels: the first column, any other of the head, one beyond it, and one of a crowded head.
-_FIRST, _LEAST, _PLAIN, _LEAST_OF_MANY = 128, 72, 77, 48
+_FIRST_WIDTH, _LEAST_WIDTH, _PLAIN_WIDTH, _CROWDED_WIDTH = 128, 72, 77, 48
 _WIDEST_FIRST, _WIDEST_FIGURE = 270, 104
 _NARROWEST_STRIP, _WIDEST_STRIP = 332, 480
 # Labels that wrap are narrowed in steps, to no less than this.
 _NARROWEST_WRAPPED, _NARROWING_STEP = 130, 20
 # A figure may shrink a little, which is neater than a second column for a pixel or two.
 _SHRINK_PIXELS = 6
-_MOST_HEADING_LINES = 3
+# A heading is widened in steps, until it wraps to no more lines than this.
+_MOST_HEADING_LINES, _WIDENING_STEP = 3, 4
 # Excel's tallest row holds 27.
 _MOST_ROW_LINES = 20
 _MOST_LIVE_ROWS = 5
@@ -69,7 +70,8 @@ _MOST_LIVE_ROWS = 5
 
 @lru_cache(maxsize=4_096)
 def _pixels(text: str) -> int:
-    return sum(map(_WIDTHS.get, text, repeat(_USUAL))) + _USUAL * (text_width(text) - len(text))
+    double_width = text_width(text) - len(text)
+    return sum(map(_WIDTHS.get, text, repeat(_USUAL_PIXELS))) + _USUAL_PIXELS * double_width
 
 
 def _words(text: str) -> list[str]:
@@ -101,7 +103,7 @@ def needed(texts: Sequence[str]) -> int:
 
 
 def telling_texts(table: Table) -> list[list[str]]:
-    """Each column as it is shown: whole, or a sample with its extremes."""
+    """The texts to measure each column by: all of them, or a sample with its extremes."""
     arrays = [column.cells for column in table.columns if isinstance(column.cells, np.ndarray)]
     rows: Sequence[int] = range(table.length)
     if table.length > LONG_TABLE:
@@ -152,8 +154,10 @@ class ColumnGrid:
     def fitted(self, blocks: Sequence[Block]) -> Iterator[Placed]:
         """Sizes all but the charts, at row 0. Tables with like headings take the same columns."""
         alike: dict[object, list[Table]] = {}
-        for table in (block for block in blocks if isinstance(block, Table)):
-            alike.setdefault(table if table.caption else tuple(table.headings), []).append(table)
+        for block in blocks:
+            if isinstance(block, Table):
+                key = block if block.caption else tuple(block.headings)
+                alike.setdefault(key, []).append(block)
         spans: dict[Table, list[int]] = {}
         for tables in alike.values():
             spans |= dict.fromkeys(tables, self._table_spans(tables))
@@ -171,35 +175,27 @@ class ColumnGrid:
         if first.length > LONG_TABLE:
             return [1] * first.width
         by_table = [map(needed, telling_texts(table)) for table in tables]
-        cells = [max(sizes) for sizes in zip(*by_table, strict=True)]
-        headings = [shown(None if first.caption else column.heading) for column in first.columns]
-        cells = [
-            need + (_indent(column, at) if column.is_text else -_SHRINK_PIXELS)
-            for at, (need, column) in enumerate(zip(cells, first.columns, strict=True))
-        ]
-        needs = [
-            max(need, _wrapped(heading, _MOST_HEADING_LINES))
-            for need, heading in zip(cells, headings, strict=True)
-        ]
-        if sum(spans := self.spans(needs)) <= self.body.stop:
+        needs = []
+        for at, (column, *sizes) in enumerate(zip(first.columns, *by_table, strict=True)):
+            need = max(sizes) + (_indent(column, at) if column.is_text else -_SHRINK_PIXELS)
+            needs.append(max(need, _wrapped(shown_heading(first, column), _MOST_HEADING_LINES)))
+        spans = self.spans(needs)
+        if sum(spans) <= self.body.stop:
             return spans
         wraps = [
             any(isinstance(cell, str) for cell in plain_cells(column)) for column in first.columns
         ]
         for most in range(max(needs), _NARROWEST_WRAPPED, -_NARROWING_STEP):
-            spans = self.spans(
-                [
-                    min(need, most) if may_wrap else need
-                    for need, may_wrap in zip(needs, wraps, strict=True)
-                ]
-            )
+            pairs = zip(needs, wraps, strict=True)
+            spans = self.spans([min(need, most) if may_wrap else need for need, may_wrap in pairs])
             if sum(spans) <= self.strip.stop:
                 break
         return spans
 
     def tall_rows(self, placed: Placed) -> Iterator[tuple[int, int]]:
         """The rows in which a table's headings or labels wrap, with their numbers of lines."""
-        if not isinstance(table := placed.block, Table):
+        table = placed.block
+        if not isinstance(table, Table):
             return
         edges = accumulate(placed.spans or [1] * table.width, initial=placed.column)
         top = placed.row + table.heading_offset
@@ -230,26 +226,26 @@ def _wrapped(heading: str, lines: int) -> int:
         return needed([heading])
     width = min(needed(_words(heading)), _WIDEST_FIRST)
     while line_count(heading, width) > lines and width < min(_pixels(heading), _WIDEST_FIRST):
-        width += 4
+        width += _WIDENING_STEP
     return width
 
 
-def grid_for(head: Sequence[Table], least: int = _LEAST) -> ColumnGrid:
+def grid_for(head: Sequence[Table], least: int = _LEAST_WIDTH) -> ColumnGrid:
     """Columns that hold these tables, a column to each of theirs, and leave room for a chart."""
     used = max((table.width for table in head), default=1)
     count = max(PARAGRAPH_COLUMNS, used)
-    widths = [_FIRST, *[least] * (used - 1), *[_PLAIN] * (count - used)]
+    widths = [_FIRST_WIDTH, *[least] * (used - 1), *[_PLAIN_WIDTH] * (count - used)]
     for table in head:
         for at, (column, texts) in enumerate(zip(table.columns, telling_texts(table), strict=True)):
-            heading = shown(None if table.caption else column.heading)
+            heading = shown_heading(table, column)
             # The ToolPak's headings keep to one line, and longer ones take two.
             is_long = count > PARAGRAPH_COLUMNS or needed([heading]) > _WIDEST_FIGURE
             need = max(needed(texts), _wrapped(heading, 2 if is_long else 1))
-            widest = _WIDEST_FIRST if column.is_text or not at else _WIDEST_FIGURE
+            widest = _WIDEST_FIRST if column.is_text or at == 0 else _WIDEST_FIGURE
             widths[at] = max(widths[at], min(need + _indent(column, at), widest))
     room = SCREEN_PIXELS - _NARROWEST_STRIP - sum(widths[1:])
-    if room < _FIRST:
-        return grid_for(head, _LEAST_OF_MANY) if least > _LEAST_OF_MANY else grid_for([])
+    if room < _FIRST_WIDTH:
+        return grid_for(head, _CROWDED_WIDTH) if least > _CROWDED_WIDTH else grid_for([])
     widths[0] = min(widths[0], room)
     strip = min(max(_PRINTED_PIXELS - sum(widths), _NARROWEST_STRIP), _WIDEST_STRIP)
     return ColumnGrid([*widths, *[strip // _STRIP_COLUMNS] * _STRIP_COLUMNS])

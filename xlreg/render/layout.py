@@ -54,7 +54,8 @@ def lay_out(document: Document, elsewhere: Collection[Block] = ()) -> Sheet:
     The workings have columns of their own. A table that feeds a chart gets them too, unless it
     stands `elsewhere`, on another sheet.
     """
-    (head, *chapters), by_row, workings = document.chapters, document.by_row, document.workings
+    head, *chapters = document.chapters
+    by_row, workings = document.by_row, document.workings
     screen = _first_screen(head.blocks, document.overview, len(chapters))
     grid, placed = screen.grid, [*screen.placed, *document.inset]
     links = [Link(row, columns, "", (0, 0)) for row, columns in screen.links]
@@ -98,7 +99,7 @@ def _flow(
     row: int,
     strip_top: int,
 ) -> tuple[list[Placed], list[Table]]:
-    """Tables and texts from `row` down, the long tables last; and those that find no room."""
+    """Places tables and texts from `row` down, long tables last, and returns any left over too."""
     fitted = [item for blocks in groups for item in grid.fitted(blocks)]
     attached = {block for blocks in groups for block in _attached(blocks)}
     short = [item for item in fitted if not _is_long(item.block)]
@@ -119,7 +120,8 @@ def _flow(
 
 def _tall_rows(grid: ColumnGrid, placed: Sequence[Placed]) -> dict[int, int]:
     """The rows that hold more than one line, with the most lines that any of their cells needs."""
-    return dict(sorted(pair for item in placed for pair in grid.tall_rows(item) if pair[1] > 1))
+    rows = sorted(chain.from_iterable(map(grid.tall_rows, placed)))
+    return {row: lines for row, lines in rows if lines > 1}
 
 
 def _chart_data(placed: Sequence[Placed], elsewhere: Collection[Block]) -> list[list[Placed]]:
@@ -133,7 +135,7 @@ def _chart_data(placed: Sequence[Placed], elsewhere: Collection[Block]) -> list[
 def panel_sheet(
     name: str, printed: Sequence[Sequence[Placed]], unprinted: Sequence[Sequence[Placed]] = ()
 ) -> Sheet:
-    """A sheet that is no report. Each panel has columns of its own, and prints a page wide."""
+    """Makes a sheet of panels side by side, each of which prints a page wide."""
     placed: list[Placed] = []
     pages = []
     for panel in printed:
@@ -165,7 +167,7 @@ def _is_long(block: Block) -> bool:
 
 
 def _side_by_side(tables: Sequence[Table], row: int, room: int) -> tuple[list[Placed], list[Table]]:
-    """The tables as far as the row `room`, and what is left of them."""
+    """Places tables side by side as far as the row `room`, and returns what is left of them too."""
     parts = [_split(table, room - row) for table in tables]
     placed = _beside([[Placed(row, 0, first)] for first, *_ in parts])
     return placed, [table for _, *rest in parts for table in rest]
@@ -176,15 +178,10 @@ def _split(table: Table, room: int) -> list[Table]:
     if table.height <= room:
         return [table]
     fits = table.length - (table.height - room)
-    parts = ((table.title, slice(fits)), (f"{table.title}, continued", slice(fits, None)))
-    return [
-        replace(
-            table,
-            title=title,
-            columns=[replace(column, cells=column.cells[rows]) for column in table.columns],
-        )
-        for title, rows in parts
-    ]
+    first = [replace(column, cells=column.cells[:fits]) for column in table.columns]
+    rest = [replace(column, cells=column.cells[fits:]) for column in table.columns]
+    continued = f"{table.title}, continued"
+    return [replace(table, columns=first), replace(table, title=continued, columns=rest)]
 
 
 def _aimed(links: list[Link], chapters: list[Chapter], placed: list[Placed]) -> Iterator[Link]:
@@ -226,12 +223,9 @@ def _first_screen(head: Sequence[Block], overview: Overview, links: int) -> _Fir
     paragraphs = [_abridged(text, grid.width(columns) - INDENT) for text in overview.paragraphs]
     if not has_corner:
         return _panel_on_top(grid, head, paragraphs, chart, links)
-    placed = [
-        replace(grid.text(item.block, grid.body), row=item.row)
-        if isinstance(item.block, Text)
-        else item
-        for item in placed
-    ]
+    for at, item in enumerate(placed):
+        if isinstance(item.block, Text):
+            placed[at] = replace(grid.text(item.block, grid.body), row=item.row)
     here, over = _parted(grid, paragraphs, "under the chart" if chart else "to the right")
     panels = [_panel(grid, here, 0, _CORNER)]
     if over:
@@ -285,7 +279,7 @@ def _abridged(paragraph: str | Flag, width: int) -> str | Flag:
 
 
 def _link_cells(count: int, row: int, columns: range, across: int) -> list[tuple[int, range]]:
-    """Whole rows of cells, so that the panel has a straight foot."""
+    """The row and columns of each link, in whole rows so that the panel has a straight foot."""
     edges = [columns.start + len(columns) * at // across for at in range(across + 1)]
     return [
         (row + down, range(edges[at], edges[at + 1]))
@@ -310,12 +304,10 @@ def _place_charts(
     wide = [item for item in placed if item.right > grid.body.stop]
     end = pages[-1].stop
     charts: list[Placed] = []
-    waiting = [
-        (block, min((tops[block] for block in blocks if block in tops), default=0))
-        for blocks in chapters
-        for block in blocks
-        if isinstance(block, Chart)
-    ]
+    waiting: list[tuple[Chart, int]] = []
+    for blocks in chapters:
+        top = min((tops[block] for block in blocks if block in tops), default=0)
+        waiting += [(block, top) for block in blocks if isinstance(block, Chart)]
     for at, (chart, top) in enumerate(waiting):
         # A chapter's charts may start above it, to end on the same page.
         height = _CHART_ROWS * sum(other == top for _, other in waiting[at:])
@@ -348,6 +340,7 @@ def _chart_at(row: int, columns: range, chart: Chart) -> Placed:
 
 
 def _free_row(row: int, wide: Sequence[Placed], pages: Sequence[range]) -> int:
+    """The first row from this one where a chart meets no wide table and no end of a page."""
     while True:
         bottom = row + _CHART_ROWS
         past = [item.bottom + 1 for item in wide if item.row < bottom and row < item.bottom]

@@ -50,7 +50,7 @@ def page_rows(
 
 
 def _may_begin(row: int, near: Sequence[Placed]) -> bool:
-    """A page begins neither within a block nor between two that have no gap."""
+    """Whether a page may begin here: not within a block, nor between two that have no gap."""
     if row in {placed.row for placed in near} & {placed.bottom for placed in near}:
         return False
     return all(_allows(placed, row) for placed in near)
@@ -67,7 +67,6 @@ def _allows(placed: Placed, row: int) -> bool:
         heights = placed.heights or block.heights
         return any(row == placed.bottom - sum(heights[at:]) for at in range(1, len(heights)))
     if isinstance(block, Table) and block.length > _KEPT_WHOLE:
-        return (
-            placed.bottom - block.length + _KEPT_TOGETHER <= row <= placed.bottom - _KEPT_TOGETHER
-        )
+        first = placed.bottom - block.length
+        return first + _KEPT_TOGETHER <= row <= placed.bottom - _KEPT_TOGETHER
     return False

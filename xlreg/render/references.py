@@ -16,7 +16,7 @@ _REFERENCE = re.compile(rf"{_NAME}(?::{_NAME})?")
 
 @dataclass(frozen=True)
 class Target:
-    """A cell, or the `length` cells down from it. `row` counts from 1."""
+    """The cells that a name stands for: `length` cells down from `row`, which counts from 1."""
 
     sheet: str
     letters: str

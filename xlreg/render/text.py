@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from xlreg.phrases import printable
-from xlreg.render.display import shown, table_looks
+from xlreg.render.display import shown, shown_heading, table_looks
 from xlreg.sheet import Document, Table, Text, text_width
 
 _WIDTH = 100
@@ -14,7 +14,7 @@ _LONGEST, _ENDS = 40, 10
 
 
 def report_text(document: Document) -> str:
-    """The overview follows the head."""
+    """The report's head, its overview, and then the text and tables of its chapters."""
     head, *rest = (chapter.blocks for chapter in document.chapters)
     blocks = [*head, Text(None, document.overview.paragraphs), *chain(*rest)]
     parts = []
@@ -44,10 +44,7 @@ def _table(table: Table) -> Iterator[str]:
         rows = [*rows[:_ENDS], *rows[-_ENDS:]]
     columns = []
     for column, cells in zip(table.columns, table_looks(table, rows), strict=True):
-        texts = [
-            shown(None if table.caption else column.heading),
-            *(shown(*cell) for cell in cells),
-        ]
+        texts = [shown_heading(table, column), *(shown(*cell) for cell in cells)]
         texts = list(map(printable, texts))
         width = max(map(text_width, texts))
         columns.append([_padded(text, width, column.is_text) for text in texts])

@@ -18,7 +18,7 @@ from xlreg.addresses import cell_address, column_letters
 from xlreg.render import colours, display
 from xlreg.render.bulk import NumberRun, finished_xml
 from xlreg.render.charts import TablePlaces, native_chart
-from xlreg.render.display import Look, error_of, live_format, shown, table_looks
+from xlreg.render.display import Look, error_of, live_format, shown, shown_heading, table_looks
 from xlreg.render.grid import DIGIT_PIXELS, LONG_TABLE, ROW_PIXELS, needed, telling_texts
 from xlreg.render.pages import FOOT_MARGIN, SIDE_MARGIN, TOP_MARGIN, page_rows
 from xlreg.render.references import Target, addressed, targets
@@ -40,6 +40,7 @@ from xlreg.sheet import (
     Value,
     cell_at,
     text_width,
+    title_rows,
 )
 
 Style = dict[str, Any]
@@ -71,7 +72,9 @@ _LONGEST_SPILLED = 45
 # Running text is narrower than the digits in which Excel measures a column.
 _PARAGRAPH_PIXELS = round(0.96 * PARAGRAPH_CHARACTERS * DIGIT_PIXELS)
 
-_LETTER_PAPER, _FOOTER_INCHES = 1, 0.2
+# XlsxWriter's codes: for paper, for hidden gridlines, and for a chart that keeps its size.
+_LETTER_PAPER, _ON_SCREEN_AND_PAPER, _MOVES_ONLY = 1, 2, 2
+_FOOTER_INCHES = 0.2
 
 
 class _AllDigits(float):
@@ -118,7 +121,8 @@ class _Writer:
         where, look = (row, column), self.style(style)
         if formula:
             text = f"={addressed(formula, self.known, index)}"
-            text = f"{{{text}}}" if isinstance(formula, ArrayFormula) else text
+            if isinstance(formula, ArrayFormula):
+                text = f"{{{text}}}"
             self.page.write_formula(*where, text, look, _stored(value))
         elif error := error_of(value):
             self.page.write_formula(*where, error, look, error)
@@ -188,7 +192,7 @@ def _draw(out: _Writer, sheet: Sheet, cells: TablePlaces) -> list[NumberRun]:
     for row, lines in sheet.lines.items():
         out.page.set_row_pixels(row, lines * ROW_PIXELS)
     _set_up_printing(out.book, out.page, sheet, widths)
-    out.page.hide_gridlines(2)
+    out.page.hide_gridlines(_ON_SCREEN_AND_PAPER)
     # A heading such as 2024 or 1-2 is meant as text, and needs no green triangle.
     out.page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     runs = []
@@ -214,13 +218,12 @@ def _draw_chart(out: _Writer, placed: Placed, native: Any, widths: Mapping[int, 
     width = sum(widths[at] for at in range(placed.column, placed.right))
     height = (placed.bottom - placed.row) * ROW_PIXELS
     native.set_size({"width": width - 3 * _CHART_INSET, "height": height - 2 * _CHART_INSET})
-    # It moves with its cells, but keeps its size.
-    place = {"object_position": 2, "x_offset": 2 * _CHART_INSET, "y_offset": _CHART_INSET}
+    place = {"object_position": _MOVES_ONLY, "x_offset": 2 * _CHART_INSET, "y_offset": _CHART_INSET}
     out.page.insert_chart(placed.row, placed.column, native, place)
 
 
 def _draw_text(out: _Writer, placed: Placed, block: Text) -> None:
-    row, across = placed.row + (block.title is not None), range(placed.column, placed.right)
+    row, across = placed.row + title_rows(block), range(placed.column, placed.right)
     for text, height in zip(block.paragraphs, placed.heights or block.heights, strict=True):
         style = _WARNING if block.formula else _PARAGRAPH | (_PANEL if placed.is_panel else {})
         if isinstance(text, Flag) and (placed.is_panel or text.level != "Note"):
@@ -241,7 +244,7 @@ def _draw_link(out: _Writer, link: Link) -> None:
 
 
 def _draw_spill(out: _Writer, placed: Placed, block: Spill) -> None:
-    top, left = placed.row + (block.title is not None), placed.column
+    top, left = placed.row + title_rows(block), placed.column
     last = (top + len(block.rows) - 1, left + block.width - 1)
     formula, first = addressed(block.formula, out.known), _stored(block.rows[0][0])
     out.page.write_dynamic_array_formula(top, left, *last, formula, None, first)
@@ -274,23 +277,22 @@ def _draw_table(
 ) -> list[NumberRun]:
     """Draws a table but for its long runs, which are returned to be written in bulk."""
     top, last = placed.row + table.heading_offset, table.length - 1
-    runs = {
-        at: run
-        for at, span in enumerate(placed.spans or [1] * table.width)
-        if span == 1 and (run := _run(table.columns[at], top + 1, placed.left_of(at)))
-    }
+    runs = {}
     # The rows of a run's column that are still drawn one by one.
-    drawn = {at: {0, last} for at in runs}
-    for at, run in runs.items():
-        if run.repeats:
-            drawn[at].update(run.numbers.tolist())
+    drawn = {}
+    for at, span in enumerate(placed.spans or [1] * table.width):
+        run = _run(table.columns[at], top + 1, placed.left_of(at)) if span == 1 else None
+        if run:
+            runs[at] = run
+            drawn[at] = {0, last, *run.numbers.tolist()} if run.repeats else {0, last}
     rows = sorted(set().union(*drawn.values())) if len(runs) == table.width else range(last + 1)
     for at, (column, cells) in enumerate(zip(table.columns, table_looks(table, rows), strict=True)):
         across = range(placed.left_of(at), placed.left_of(at + 1))
-        align = "center_across" if table.caption else "left" if column.is_text else "right"
+        align = "left" if column.is_text else "right"
         indent = {"indent": 1} if at and column.is_text else {}
-        style = _HEADING | {"align": align, "text_wrap": not table.caption} | indent
+        style = _HEADING | {"align": align, "text_wrap": True} | indent
         if table.caption:
+            style |= {"align": "center_across", "text_wrap": False}
             for left in across:
                 out.put(top, left, None, style)
         else:
@@ -332,7 +334,8 @@ def _draw_column(
     is_live, last = column.is_live, len(column.cells) - 1
     for row, (value, look) in cells:
         # A long run takes its style from the first cell, even an empty one.
-        if value is None and row != last and not is_live and (row or not column.has_blanks):
+        needs_style = is_live or row == last or (row == 0 and column.has_blanks)
+        if value is None and not needs_style:
             continue
         own = cell_at(column, row) if is_live else column.cells[row]
         cell = own if isinstance(own, Cell) else Cell(value)
@@ -340,17 +343,14 @@ def _draw_column(
         # What does not wrap shrinks, so that no figure turns to #### and no label is cut short.
         # A General number drops decimals instead.
         fit = "text_wrap" if isinstance(value, str) and top + row in lines else "shrink"
-        style = (
-            _level_style(cell.level)
-            | indent
-            | {
-                "num_format": live_format(value, kind, look) if is_live else look.excel,
-                "align": "left" if column.is_text else "right",
-                "valign": "vcenter",
-                "bottom": _MEDIUM if row == last else 0,
-                fit: isinstance(value, str) or look != display.GENERAL,
-            }
-        )
+        style = _level_style(cell.level) | indent
+        style |= {
+            "num_format": live_format(value, kind, look) if is_live else look.excel,
+            "align": "left" if column.is_text else "right",
+            "valign": "vcenter",
+            "bottom": _MEDIUM if row == last else 0,
+            fit: isinstance(value, str) or look != display.GENERAL,
+        }
         if cell.is_input:
             style |= _INPUT | {"bottom": style["bottom"] or _THIN}
         where = top + row, across[0]
@@ -384,9 +384,8 @@ def _follow_sizes(out: _Writer, placed: Placed, table: Table) -> None:
         for criteria, look in rules:
             style = out.style({"num_format": look.excel})
             options = {"type": "formula", "criteria": f"={criteria}", "format": style}
-            out.page.conditional_format(
-                rows[0], left, rows[-1], left, options | {"stop_if_true": True}
-            )
+            options["stop_if_true"] = True
+            out.page.conditional_format(rows[0], left, rows[-1], left, options)
 
 
 def _live_numbers(placed: Placed, table: Table) -> Iterator[tuple[range, int]]:
@@ -411,23 +410,23 @@ def _column_widths(sheet: Sheet) -> dict[int, int]:
         widths[column] = min(_MOST_WIDTH, max(widths[column], need + _GAP))
 
     for placed in free:
-        if isinstance(table := placed.block, Table):
-            for at, (column, texts) in enumerate(
-                zip(table.columns, telling_texts(table), strict=True), placed.column
-            ):
-                heading = "" if table.caption else shown(column.heading)
-                widen(at, max(needed([heading, *texts]), _LIVE_WIDTH if column.is_live else 0))
-        elif isinstance(spill := placed.block, Spill):
-            for at, cells in enumerate(zip(*spill.rows, strict=True), placed.column):
+        block = placed.block
+        if isinstance(block, Table):
+            columns = zip(block.columns, telling_texts(block), strict=True)
+            for at, (column, texts) in enumerate(columns, placed.column):
+                need = needed([shown_heading(block, column), *texts])
+                widen(at, max(need, _LIVE_WIDTH) if column.is_live else need)
+        elif isinstance(block, Spill):
+            for at, cells in enumerate(zip(*block.rows, strict=True), placed.column):
                 longest = min(_LONGEST_SPILLED, max(text_width(shown(cell)) for cell in cells))
                 widen(at, (longest + 2) * DIGIT_PIXELS)
     prose = [
         placed for placed in free if isinstance(placed.block, Text) and placed.block.paragraphs
     ]
-    for columns in dict.fromkeys(range(placed.column, placed.right) for placed in prose):
-        spare = max(0, _PARAGRAPH_PIXELS - sum(widths[at] for at in columns))
-        for at in columns:
-            widths[at] += spare // len(columns)
+    for across in dict.fromkeys(range(placed.column, placed.right) for placed in prose):
+        spare = max(0, _PARAGRAPH_PIXELS - sum(widths[at] for at in across))
+        for at in across:
+            widths[at] += spare // len(across)
     return widths
 
 

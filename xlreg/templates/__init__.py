@@ -1,1 +1,1 @@
-"""The example and template workbooks, one kind to a module."""
+"""The example and template workbooks, and the data in them."""

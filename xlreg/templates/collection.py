@@ -8,9 +8,8 @@ from xlreg.data.files.file import DataFile
 from xlreg.render.xlsx import workbook_bytes
 from xlreg.templates.correlations import from_correlations
 from xlreg.templates.examples import catering, worked_examples
-from xlreg.templates.lambdas import lambda_functions
+from xlreg.templates.functions import function_tour, lambda_functions
 from xlreg.templates.pasted import multiple_regression, simple_regression
-from xlreg.templates.tour import function_tour
 
 # Each gives its name to its file.
 _WORKBOOKS = (
@@ -25,7 +24,7 @@ _WORKBOOKS = (
 
 
 def template_workbooks() -> Iterator[DataFile]:
-    """The one to open first is at the head."""
+    """Makes each workbook in turn, starting with the one that a new user should open first."""
     for make in _WORKBOOKS:
         with np.errstate(all="ignore"):
             workbook = make()

@@ -3,10 +3,20 @@
 from dataclasses import replace
 
 from xlreg.render.layout import panel_sheet
-from xlreg.sheet import ArrayFormula, Cell, Column, Format, Placed, Table, Text, Value, stack
+from xlreg.sheet import (
+    ArrayFormula,
+    Cell,
+    Column,
+    Format,
+    Placed,
+    Table,
+    Text,
+    Value,
+    Workbook,
+    stack,
+)
 from xlreg.stats.inference import USUAL_ALPHA, critical_r
 from xlreg.templates import textbook
-from xlreg.templates.workbook import Workbook
 from xlreg.tools.hypotheses.summaries import FAR_OUT, Summary
 from xlreg.tools.live.plan import first_problem, if_sound, padded
 from xlreg.tools.longhand.formulas import QUANTITIES, algebra
@@ -45,10 +55,7 @@ _PROBLEMS = (
     ('AND([x]="",COUNT([with y])=0)', "Give at least two variables."),
     ('AND([x]<>"",SUMPRODUCT(--([names]=[x]))<>1)', "Choose X from the names, or leave it empty."),
     ("NOT(ISNUMBER(INDEX([with y],[x at])))", "X must differ from Y, and have an r with it."),
-    (
-        "COUNT(INDEX([means],[x at]),INDEX([means],[y at]))<2",
-        "Give the means of both X and Y.",
-    ),
+    ("COUNT(INDEX([means],[x at]),INDEX([means],[y at]))<2", "Give the means of both X and Y."),
     (
         "OR(INDEX([sds],[x at])<=0,INDEX([sds],[y at])<=0)",
         "Give the SDs of both X and Y. They must be above 0.",
@@ -104,7 +111,8 @@ def _question() -> Table:
         "n, if it is known": Cell(textbook.APTITUDE_CASES, name="n"),
         "Round each step to (decimals)": Cell(None, name="decimals"),
     }
-    return _labelled("Question", {label: replace(c, is_input=True) for label, c in rows.items()})
+    inputs = {label: replace(cell, is_input=True) for label, cell in rows.items()}
+    return _labelled("Question", inputs)
 
 
 def _summary() -> Summary:
@@ -116,7 +124,8 @@ def _step(name: str, value: float, needs: str = "") -> tuple[str, Cell]:
     """A line from the table of formulas. It is empty while the input that it `needs` is."""
     quantity = QUANTITIES[name]
     formula = f'IF([decimals]="",{quantity.formula},ROUND({quantity.formula},[decimals]))'
-    formula = f'IF([{needs}]="","",{formula})' if needs else formula
+    if needs:
+        formula = f'IF([{needs}]="","",{formula})'
     return f"{quantity.label}: {algebra(name)}", Cell(value, formula=formula, name=name)
 
 
@@ -145,8 +154,8 @@ def _answer() -> Table:
 def _predictors() -> Table:
     cells = []
     for at, r in enumerate(padded(_WITH_Y, VARIABLES)):
-        one, other = f"INDEX({_MATRIX},[y at],{at + 1})", f"INDEX({_MATRIX},{at + 1},[y at])"
-        pair = f"{one},{other}"
+        # The matrix has each r in two places.
+        pair = f"INDEX({_MATRIX},[y at],{at + 1}),INDEX({_MATRIX},{at + 1},[y at])"
         given = f'IF(COUNT({pair})=0,"Missing",IF(MIN({pair})=MAX({pair}),MAX({pair}),"Differs"))'
         cells.append(Cell(r, formula=f'IF(OR([@names]="",[y at]={at + 1}),"",{given})'))
     names = Column("Predictor", padded(textbook.APTITUDES, VARIABLES), "label", '[@names]&""')

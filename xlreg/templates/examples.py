@@ -6,10 +6,9 @@ from itertools import groupby
 from xlreg.data.ranges import Ranges
 from xlreg.phrases import capitalized
 from xlreg.render.layout import lay_out
-from xlreg.sheet import Block, Column, Placed, Sheet, Table, Text, stack
+from xlreg.sheet import Block, Column, Placed, Sheet, Table, Text, Workbook, stack
 from xlreg.spec import Entries, Entry, Spec
 from xlreg.templates import textbook
-from xlreg.templates.workbook import Workbook
 from xlreg.tools.report import REGRESSION
 
 _LIVE: dict[str, Entry] = {"live": True, "residual_plots": True}
@@ -110,7 +109,7 @@ def _from_a1(data: textbook.Data) -> Placed:
 
 
 def catering() -> Workbook:
-    """The data stands where the book's Figure 9.3 has it."""
+    """The first example, with its data where the book's Figure 9.3 has it."""
     guide = [
         "These are the drink costs at 12 catered events, from chapter 9's Figure 9.3.",
         "With the add-in: choose Data > Regression in the xlreg group. Give B1:B13 as the Input Y "
@@ -124,8 +123,8 @@ def catering() -> Workbook:
 
 def worked_examples() -> Workbook:
     contents = [
-        Column("Sheet", [each.name for each in EXAMPLES], "label"),
-        Column("Example", [capitalized(each.about) for each in EXAMPLES], "label"),
+        Column("Sheet", [example.name for example in EXAMPLES], "label"),
+        Column("Example", [capitalized(example.about) for example in EXAMPLES], "label"),
     ]
     blocks: list[Block] = [
         Text(
@@ -136,7 +135,7 @@ def worked_examples() -> Workbook:
         Table(None, contents),
         Text("ABOUT THE DATA", [textbook.JENNY_WILSON_NOTE, textbook.COLONEL_MOTORS_NOTE], 2),
     ]
-    sheets = [Sheet("Start", stack(blocks)), *(each.sheet() for each in EXAMPLES)]
-    for _, (first, *_) in groupby(EXAMPLES, lambda each: each.data):
+    sheets = [Sheet("Start", stack(blocks)), *(example.sheet() for example in EXAMPLES)]
+    for _, (first, *_) in groupby(EXAMPLES, lambda example: example.data):
         sheets.append(Sheet(f"{first.name} data", [_from_a1(first.data)]))
     return Workbook(sheets)

@@ -7,9 +7,19 @@ from xlreg.catalogue.cache import fitted
 from xlreg.data.fields import default_name
 from xlreg.render.layout import lay_out, panel_sheet
 from xlreg.settings import Settings
-from xlreg.sheet import Chapter, Chart, Document, Overview, Placed, Series, Sheet, Text, stack
+from xlreg.sheet import (
+    Chapter,
+    Chart,
+    Document,
+    Overview,
+    Placed,
+    Series,
+    Sheet,
+    Text,
+    Workbook,
+    stack,
+)
 from xlreg.templates import textbook
-from xlreg.templates.workbook import Workbook
 from xlreg.tools.live import results
 from xlreg.tools.live.data import paste_table
 from xlreg.tools.live.parts import live_steps, live_workings
@@ -55,18 +65,16 @@ def multiple_regression() -> Workbook:
 def _template(
     guide: Text, data: textbook.Data, y: str, x: Sequence[str], case: Sequence[float]
 ) -> Workbook:
-    """The data has a sheet to itself, so that deleting its rows harms no formula."""
+    """A live report whose data has its own sheet, so that deleting rows harms no formula."""
     model = fitted(textbook.as_range(data, y), textbook.as_range(data, *x), Settings())
     plan = Plan(model, _CONFIDENCE, ROOM)
-    is_simple = len(x) == 1
     workings = live_workings(plan, cases_from_range(plan.design, [case]))
     guide = replace(guide, paragraphs=[*guide.paragraphs, _PRINTING])
     warning = Text(None, [""], formula="[warning]")
     entry = [Placed(0, 0, guide), Placed(guide.height, 0, warning)]
     entry.append(Placed(guide.height + 1, 0, paste_table(plan)))
-    steps = [stack(panel) for panel in live_steps(plan, workings, None)] if is_simple else []
     residual_plot = _residual_plot(plan)
-    drawn = [series.table for each in (workings.chart, residual_plot) for series in each.series]
+    drawn = [series.table for series in (*workings.chart.series, *residual_plot.series)]
     report = Document(
         "Report",
         Chapter("SUMMARY OUTPUT", results.summary_blocks(plan)),
@@ -82,14 +90,16 @@ def _template(
         Sheet("Data", entry),
         lay_out(report, elsewhere=drawn),
         Sheet("Residuals", stack([results.residual_table(plan, standardized=True)])),
-        *([panel_sheet("Steps", steps)] if steps else []),
-        panel_sheet("Workings", workings.panels, feeding),
     ]
+    if len(x) == 1:
+        steps = [stack(panel) for panel in live_steps(plan, workings, None)]
+        sheets.append(panel_sheet("Steps", steps))
+    sheets.append(panel_sheet("Workings", workings.panels, feeding))
     return Workbook(sheets)
 
 
 def _residual_plot(plan: Plan) -> Chart:
-    """Its title holds no name, since the headings will change."""
+    """A residual plot with no name in its title, since the headings will change."""
     table = results.plot_table(plan, with_x=not plan.has_spares)
     x = g.PREDICTED.key if plan.has_spares else "x0"
     series = [Series(g.RESIDUALS.label, table, x, g.RESIDUALS.key)]

@@ -18,9 +18,8 @@ from pyvbaanalysis import ConditionalCompilationEnvironment, analyze_office_file
 
 from tests.hosts.excel.standin.excel import compiled_lines, evaluated
 from xlreg.catalogue.options import tick
-from xlreg.hosts.excel.builder import build_addin
+from xlreg.hosts.excel.builder import build_addin, vba_text
 from xlreg.hosts.excel.dialogs import dialogs, report_dialog
-from xlreg.hosts.excel.literals import vba_text
 from xlreg.hosts.excel.runtime import Runtime
 from xlreg.tools import FUNCTIONS, REPORTS
 

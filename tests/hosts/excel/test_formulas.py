@@ -7,7 +7,7 @@ import pytest
 from tests.hosts.excel.textbook import CATERING, EXACT, SLOPE, TEXTBOOK, with_catering
 from xlreg import udfs
 from xlreg.errors import ErrorText
-from xlreg.hosts.excel.literals import vba_text
+from xlreg.hosts.excel.builder import vba_text
 from xlreg.tools import FUNCTIONS
 
 HOUSES = TEXTBOOK["jenny_wilson"]

@@ -16,9 +16,8 @@ from tests.hosts.excel.standin.excel import Excel
 from tests.hosts.excel.standin.systems import MacSystem, run_script
 from tests.hosts.excel.textbook import EXACT, RANGES, with_catering
 from xlreg.errors import XlregError
-from xlreg.hosts.excel import client, installation, mac, obstacles
-from xlreg.hosts.excel.diagnosis import verdict
-from xlreg.hosts.excel.doctor import examine
+from xlreg.hosts.excel import doctor, installation, mac, obstacles
+from xlreg.hosts.excel.doctor import examine, verdict
 from xlreg.hosts.excel.installation import install, uninstall
 from xlreg.hosts.excel.runtime import Runtime, this_runtime
 
@@ -33,7 +32,7 @@ def home(tmp_path, monkeypatch):
         return subprocess.CompletedProcess(command, 0, run_script(command[1], str(command[2])), "")
 
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr(client, "run", osascript)
+    monkeypatch.setattr(doctor, "run", osascript)
     return tmp_path
 
 

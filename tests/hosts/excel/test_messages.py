@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xlreg.errors import XlregError
-from xlreg.hosts.excel.mac import reply_to
-from xlreg.hosts.excel.messages import decode, encode
+from xlreg.hosts.excel.mac import decode, encode, reply_to
 from xlreg.hosts.excel.requests import answer
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)

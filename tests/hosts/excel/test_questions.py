@@ -6,8 +6,7 @@ import pytest
 
 from tests.hosts.excel.textbook import CATERING, EXACT, RANGES, SLOPE, with_catering
 from xlreg.errors import Answer, Question
-from xlreg.hosts.excel.arguments import argument
-from xlreg.hosts.excel.entries import question_reply
+from xlreg.hosts.excel.arguments import argument, question_reply
 from xlreg.tools import REPORTS
 
 F = pytest.approx(EXACT["F"], rel=1e-10)

@@ -10,7 +10,7 @@ from tests.hosts.excel.textbook import CATERING, EXACT, SLOPE
 from tests.hosts.excel.wine import windows_path
 from xlreg import udfs
 from xlreg.data.cells import Area
-from xlreg.hosts.excel.literals import vba_text
+from xlreg.hosts.excel.builder import vba_text
 from xlreg.hosts.excel.runtime import Runtime
 
 GENERATE = """

@@ -2,7 +2,7 @@ import pytest
 
 from tests.programs import need
 from xlreg.hosts.cli.main import main
-from xlreg.hosts.page.toolchain import toolchain
+from xlreg.hosts.page.build import toolchain
 
 
 @pytest.fixture(scope="session")

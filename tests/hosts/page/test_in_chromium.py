@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from tests.hosts.page.chromium import LAPTOP, PHONE, Student, launched
 from tests.programs import absent, need
 from tests.samples import ROOT, TEXTBOOK
-from xlreg.hosts.page import capacity
+from xlreg import limits
 from xlreg.hosts.page.examples import EXAMPLES
 from xlreg.tools import REPORTS
 
@@ -223,7 +223,7 @@ def test_a_failure_says_what_to_do_and_keeps_the_data_and_settings(student, tmp_
     student.open(tmp_path / "broken.xlsx")
     expect(student.page.get_by_role("alert")).to_contain_text("save it as .xlsx")
     with (tmp_path / "huge.csv").open("wb") as huge:
-        huge.truncate(capacity.FILE_BYTES + 1)
+        huge.truncate(limits.PAGE_FILE_BYTES + 1)
     student.page.locator("#file").set_input_files(tmp_path / "huge.csv")
     expect(student.page.get_by_role("alert")).to_contain_text("up to 50 MB")
     student.type("More terms", "Numbr^2")
@@ -236,7 +236,9 @@ def test_a_small_file_with_too_many_cells_is_refused_and_the_data_is_kept(studen
     columns = 100
     headings = ",".join(f"Item {at}" for at in range(columns))
     row = ",".join(str(at % 7) for at in range(columns))
-    (tmp_path / "wide.csv").write_text("\n".join([headings, *[row] * (capacity.CELLS // columns)]))
+    (tmp_path / "wide.csv").write_text(
+        "\n".join([headings, *[row] * (limits.PAGE_CELLS // columns)])
+    )
     student.open(tmp_path / "wide.csv")
     expect(student.page.get_by_role("alert")).to_contain_text("the limit is 5,000,000 cells")
     student.type("Confidence Level", "90")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.programs import need
 from tests.samples import ROOT
-from xlreg.hosts.page.toolchain import compiled_package, install_wheels
+from xlreg.hosts.page.build import compiled_package, install_wheels
 
 HERE = Path(__file__).parent
 CORE = [

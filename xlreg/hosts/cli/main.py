@@ -1,17 +1,29 @@
-"""The xlreg command."""
+"""The xlreg command.
+
+Each kind of command is imported when it is needed. So a report does not wait for the builders,
+and the add-in's commands start even where numpy cannot load, and can say why.
+"""
 
 import argparse
 import io
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import NoReturn
 
 from xlreg import __version__
 from xlreg.errors import XlregError
-from xlreg.hosts.cli import addin_commands, page_command
-from xlreg.hosts.cli.terminal import complain, show
+from xlreg.hosts.cli.terminal import complain, progress_bar, show
 from xlreg.hosts.startup import start_quickly
+
+_ADDIN_COMMANDS = {
+    "addin": "Build the add-in for this Python, without installing it.",
+    "install": "Install the add-in in Excel, for this user.",
+    "uninstall": "Remove the add-in from Excel.",
+    "doctor": "Check the installed add-in, and say how to cure any fault.",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,31 +42,59 @@ def build_parser(with_reports: bool = True) -> argparse.ArgumentParser:
         from xlreg.hosts.cli import report_commands
 
         report_commands.add_commands(commands)
-    page_command.add_command(commands)
-    addin_commands.add_commands(commands)
+    about = "Build xlreg as one web page, for any device. Needs Node.js."
+    page = commands.add_parser("page", help=about, description=about)
+    _add_output(page, ".html")
+    page.set_defaults(run=_run_page_command)
+    for name, about in _ADDIN_COMMANDS.items():
+        command = commands.add_parser(name, help=about, description=about)
+        command.set_defaults(run=partial(_run_addin_command, name))
+    _add_output(commands.choices["addin"], ".xlam")
     return parser
 
 
-def _needs_reports(argv: Sequence[str]) -> bool:
-    """The add-in's commands must start even where numpy cannot load, so that they can say why."""
-    return not argv or argv[0] not in ("addin", "install", "uninstall", "doctor", "--version")
+def _add_output(parser: argparse.ArgumentParser, suffix: str) -> None:
+    default = Path(f"xlreg{suffix}")
+    about = f"The file to write (default: {default})."
+    parser.add_argument(
+        "-o", "--output", type=Path, default=default, metavar=f"OUT{suffix}", help=about
+    )
 
 
-class _Stopped(KeyboardInterrupt):
-    """A signal's request to end, raised so that a draft file is removed on the way out."""
+def _run_page_command(arguments: argparse.Namespace) -> int:
+    from xlreg.hosts.page.build import save_page
 
-    def __init__(self, number: int) -> None:
-        self.number = number
+    with progress_bar():
+        save_page(arguments.output)
+    print(f"Wrote {arguments.output}")
+    return 0
+
+
+def _run_addin_command(name: str, arguments: argparse.Namespace) -> int:
+    try:
+        from xlreg.hosts.cli import addin_commands
+
+        status: int = getattr(addin_commands, name)(arguments)
+        return status
+    except ImportError as failure:
+        from xlreg.hosts.excel.obstacles import failure_to_start
+
+        # numpy wraps the cause in a page of advice for programmers.
+        cause = str(failure.__cause__ or failure).strip().splitlines()[-1]
+        print(failure_to_start(f"A library does not load: {cause}"))
+        return 1
 
 
 def _stop(number: int, _: object) -> NoReturn:
-    raise _Stopped(number)
+    """Ends as Ctrl+C does, so that a draft file is removed on the way out."""
+    raise KeyboardInterrupt(number)
 
 
 def run() -> NoReturn:
     """The command as a process of its own."""
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _stop)
     sys.exit(main(quickly=True))
 
@@ -71,17 +111,18 @@ def main(argv: Sequence[str] | None = None, quickly: bool = False) -> int:
         complain("There is not enough memory for this. Use fewer rows or columns.")
     except KeyboardInterrupt as stop:
         complain("Stopped.")
-        return 128 + (stop.number if isinstance(stop, _Stopped) else signal.SIGINT)
+        return 128 + (stop.args[0] if stop.args else signal.SIGINT)
     except BrokenPipeError:
         pass
     return 1
 
 
 def _run_command(argv: Sequence[str], quickly: bool) -> int:
-    if quickly and _needs_reports(argv):
+    with_reports = not argv or argv[0] not in (*_ADDIN_COMMANDS, "--version")
+    if quickly and with_reports:
         start_quickly()
     try:
-        arguments = build_parser(_needs_reports(argv)).parse_args(argv)
+        arguments = build_parser(with_reports).parse_args(argv)
         status: int = arguments.run(arguments)
         return status
     finally:

@@ -9,8 +9,7 @@ from xlreg import api
 from xlreg.api import REPORTS, Option, Report
 from xlreg.errors import XlregError
 from xlreg.hosts import disk
-from xlreg.hosts.cli.progress_bar import progress_bar
-from xlreg.hosts.cli.terminal import show
+from xlreg.hosts.cli.terminal import progress_bar, show
 from xlreg.phrases import printable
 
 
@@ -43,6 +42,7 @@ def _add_flags(parser: argparse.ArgumentParser, report: Report) -> None:
 
 
 def _flag(option: Option[Any]) -> dict[str, Any]:
+    """What argparse needs to know about an option of this kind."""
     kinds: dict[str, dict[str, Any]] = {
         "tick": {"action": "store_true", "default": None},
         "three-way tick": {"action": argparse.BooleanOptionalAction},
@@ -72,17 +72,21 @@ def _run(report: Report, arguments: argparse.Namespace) -> int:
         if output:
             workbook = api.workbook_bytes([api.lay_out(document)])
             disk.save_report(output, workbook, path, arguments.overwrite)
-    show(api.report_text(document) + (f"\n{_wrote(output)}" if output else ""))
+    text = api.report_text(document)
+    show(f"{text}\n{_wrote(output)}" if output else text)
     return 0
 
 
 def spec_of(report: Report, arguments: argparse.Namespace) -> api.Spec:
+    """The Spec that a report's flags ask for."""
     flags = {option.name: getattr(arguments, option.name) for option in report.options}
     if arguments.all:
         flags |= {option.name: True for option in report.sections}
     options = {name: entry for name, entry in flags.items() if entry is not None}
     spec = api.Spec(tool=report.command, y=arguments.y, x=arguments.x or [], options=options)
-    return spec if arguments.sheet is None else spec | {"sheet": arguments.sheet}
+    if arguments.sheet is not None:
+        spec["sheet"] = arguments.sheet
+    return spec
 
 
 def _wrote(path: Path) -> str:

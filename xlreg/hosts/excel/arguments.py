@@ -1,30 +1,33 @@
-"""Undoes XlregCells.bas and XlregValues.bas: what the add-in sends, as the core takes it."""
+"""Turns the ranges and fields that the add-in's VBA sends into what the core takes."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from xlreg.api import Area, CellFunction
-from xlreg.errors import XlregError
+from xlreg.api import REPORTS, Area, CellFunction, Entries, Option
+from xlreg.errors import Question, XlregError
 
 # From 0 January 1900 to 1 January 1904, as Excel counts.
 _DAYS_TO_1904 = 1462
+# The add-in of release 1.0 sends an area as so many items.
+_ITEMS_FROM_1_0 = 4
 
 
 def cell_arguments(function: CellFunction, sent: Sequence[Any]) -> list[Any]:
-    """In a 1904 workbook, a date that is an X keeps its own serial number, as it does in INTERCEPT.
+    """Converts a formula's arguments.
 
+    In a 1904 workbook, a date that is an X keeps its own serial number, as it does in INTERCEPT.
     Dates are counted from 1900 only where they are read as a calendar: for a series, or with terms
     or settings, and then not if new_x has a bare number, which may come from DATE.
     """
-    given = {each.name: value for each, value in zip(function.arguments, sent, strict=False)}
+    given = dict(zip((declared.name for declared in function.arguments), sent, strict=False))
     new_x = given.get("new_x")
     is_bare = isinstance(new_x, float) or (isinstance(new_x, tuple) and new_x[0] == "array")
-    reads_calendar = "intercept" not in given or any(isinstance(each, str) for each in sent)
-    return [argument(each, is_bare or not reads_calendar) for each in sent]
+    reads_calendar = "intercept" not in given or any(isinstance(value, str) for value in sent)
+    return [argument(value, is_bare or not reads_calendar) for value in sent]
 
 
 def argument(sent: Any, own_serials: bool = False) -> Any:
-    """Dates count from 1900, unless they are to keep the workbook's `own_serials`."""
+    """Converts one value or range. Dates count from 1900, unless they keep their `own_serials`."""
     match sent:
         case ["areas", *areas]:
             found = [_area(area, own_serials) for area in areas]
@@ -36,12 +39,14 @@ def argument(sent: Any, own_serials: bool = False) -> Any:
 
 
 def addresses(areas: Area | list[Area] | None) -> list[str]:
-    """Those of a range, as `argument` gives it."""
-    return [area.address for area in ([areas] if isinstance(areas, Area) else areas or ())]
+    """The address of each area of a range."""
+    if isinstance(areas, Area):
+        return [areas.address]
+    return [area.address for area in areas or ()]
 
 
 def _area(sent: Sequence[Any], own_serials: bool) -> Area:
-    if len(sent) == 4:
+    if len(sent) == _ITEMS_FROM_1_0:
         raise XlregError(
             "Excel has loaded an older xlreg.xlam. Close Excel, run xlreg's installer again, and "
             "follow its steps for removing that file."
@@ -49,17 +54,17 @@ def _area(sent: Sequence[Any], own_serials: bool) -> Area:
     sheet, row, column, values, runs, is_1904, formulas = sent
     top, left, rows = int(row) - 1, int(column) - 1, _rows(values)
     dates = _date_cells(rows, runs or ())
-    dated = tuple(
-        column
-        for column, places in dates.items()
-        if 2 * len(places) > sum(type(row[column]) is float for row in rows)
+    mostly_dates = tuple(
+        index
+        for index, date_rows in dates.items()
+        if len(date_rows) > sum(type(cells[index]) is float for cells in rows) / 2
     )
     if dates and is_1904 and not own_serials:
         rows = _counted_from_1900(rows, dates)
     texts = {
         (top + int(down) - 1, left + int(across) - 1): text for down, across, text in formulas or ()
     }
-    return Area(rows, top, left, sheet, texts or None, dated)
+    return Area(rows, top, left, sheet, texts or None, mostly_dates)
 
 
 def _date_cells(rows: Sequence[Sequence[Any]], runs: Any) -> dict[int, set[int]]:
@@ -76,7 +81,7 @@ def _date_cells(rows: Sequence[Sequence[Any]], runs: Any) -> dict[int, set[int]]
 
 
 def _rows(values: Any) -> Sequence[Sequence[Any]]:
-    """Excel gives one cell as a scalar, and an array constant of one row without its rows."""
+    """Values as rows. Excel sends one cell as a scalar, and a one-row constant as a flat list."""
     if not isinstance(values, tuple):
         return ((values,),)
     return values if isinstance(values[0], tuple) else (values,)
@@ -90,3 +95,31 @@ def _counted_from_1900(
         for row in places:
             moved[row][column] += _DAYS_TO_1904
     return moved
+
+
+def given_entries(command: str, fields: Sequence[Any]) -> Entries:
+    """The options that a dialog gives, from each field's name followed by its tick or text."""
+    options = _options(command)
+    entries = {}
+    for name, entry in zip(fields[::2], fields[1::2], strict=True):
+        # A clear tick leaves the default: a clear Labels box still finds headings that are text.
+        if entry or (entry is False and options[name].default is True):
+            entries[name] = str(entry).splitlines() if options[name].kind == "texts" else entry
+    return entries
+
+
+def question_reply(command: str, question: Question, given: Entries) -> list[float | int | str]:
+    """A question and each answer's new value for a field, as XlregQuestions.bas reads them."""
+    options = _options(command)
+    reply: list[float | int | str] = ["question", str(question)]
+    for label, name, value in question.answers:
+        if option := options.get(name):
+            entry = option.answered(given.get(name), value)
+            # A tick or a drop-down list takes only its own values, however the answer is spelled.
+            is_fixed = option.kind == "choice" or option.is_tick
+            reply += [label, name, option.read(entry) if is_fixed else entry]
+    return reply
+
+
+def _options(command: str) -> dict[str, Option[Any]]:
+    return {option.name: option for option in REPORTS[command].options}

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from xlreg.errors import XlregError
 from xlreg.hosts.disk import replace_file
-from xlreg.hosts.excel.builder import build_addin
-from xlreg.hosts.excel.literals import applescript_text
+from xlreg.hosts.excel.builder import applescript_text, build_addin
 from xlreg.hosts.excel.runtime import ADDIN_FILE, SCRIPT_FILE, Runtime
 
 _MAC_STARTUP = (
@@ -74,7 +73,7 @@ def _install_on_mac(path: Path, content: bytes) -> Path:
     spare = spare_place(path.name)
     if path.name == ADDIN_FILE and spare.exists():
         # Excel's list of add-ins names the spare one, so that stays the only copy.
-        _removed(path, "darwin")
+        _remove(path, "darwin")
         return write_file(spare, content)
     try:
         return write_file(path, content)
@@ -84,15 +83,17 @@ def _install_on_mac(path: Path, content: bytes) -> Path:
 
 def uninstall(system: str = sys.platform) -> list[str]:
     """Removes the add-in, and returns what was done and what is left for the user to do."""
-    lines = [_removed(path, system) for path in places(system).values()]
+    lines = [_remove(path, system) for path in places(system).values()]
     if system == "darwin":
-        lines.append(_removed(spare_place(SCRIPT_FILE), system))
-        if removed := _removed(spare_place(ADDIN_FILE), system):
+        lines.append(_remove(spare_place(SCRIPT_FILE), system))
+        removed = _remove(spare_place(ADDIN_FILE), system)
+        if removed:
             lines += [removed, "In Excel, choose Tools > Excel Add-ins, and clear xlreg's tick."]
     return list(filter(None, lines))
 
 
-def _removed(path: Path, system: str) -> str:
+def _remove(path: Path, system: str) -> str:
+    """Removes a file, and returns what to tell the user: nothing, if it was not there."""
     try:
         path.unlink()
     except FileNotFoundError:

@@ -1,15 +1,20 @@
-"""Things in the system and in Office, outside xlreg, that are known to stop the add-in."""
+"""Things in the system and in Office, outside xlreg, that are known to stop the add-in.
+
+This module needs no library, so that it can say why one does not load.
+"""
 
 import os
 import plistlib
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from xlreg.hosts.excel.diagnosis import USE_THE_PAGE, Diagnosis
 from xlreg.hosts.excel.runtime import ADDIN_FILE
+
+USE_THE_PAGE = "xlreg's page needs only a browser, and gives the same reports: see docs/page.md."
 
 _SETTINGS = r"Software\Microsoft\Office\16.0"
 # What an organisation enforces, over the user's own settings.
@@ -43,6 +48,7 @@ _SWITCHES = (
         f"{_TRUST_CENTER} > Trusted Locations, and clear Disable all Trusted Locations.",
     ),
 )
+REINSTALL = "Close Excel and run xlreg's installer again."
 _ENFORCED = f"Your organisation enforces this, so ask its help desk.\n{USE_THE_PAGE}"
 
 # Defender's attack surface reduction rules that stop the add-in, by their identifiers.
@@ -54,13 +60,33 @@ _RULES = {
 _BLOCK, _WARN = "1", "6"
 _RULES_KEY = r"Microsoft\Windows Defender\Windows Defender Exploit Guard\ASR\Rules"
 
+_MAC_EXCEL = Path("/Applications/Microsoft Excel.app/Contents/Info.plist")
+# The version with which Excel 2021 for Mac came out. A later one may still be licensed as 2019.
+_OLDEST_ON_A_MAC = [16, 53]
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """One finding about an installation: in order, a fault, or a doubt."""
+
+    fact: str
+    cure: str = ""  # What to do about a fault.
+    doubt: str = ""  # How to find out what only Excel itself can settle.
+
+    def __str__(self) -> str:
+        mark = "ok"
+        if self.cure:
+            mark = "FAULT"
+        elif self.doubt:
+            mark = "CHECK"
+        advice = (self.cure or self.doubt).splitlines()
+        return "\n       ".join([f"{mark:<7}{self.fact}", *advice])
+
+
 _TOO_OLD = Diagnosis(
     "This Excel is too old: xlreg needs Excel 2021 or later, or Microsoft 365.",
     f"Many colleges give their students Microsoft 365.\n{USE_THE_PAGE}",
 )
-_MAC_EXCEL = Path("/Applications/Microsoft Excel.app/Contents/Info.plist")
-# The version with which Excel 2021 for Mac came out. A later one may still be licensed as 2019.
-_OLDEST_ON_A_MAC = [16, 53]
 
 
 def mac_obstacles() -> Iterator[Diagnosis]:
@@ -167,14 +193,10 @@ def _values(key: str, root: str = "HKEY_CURRENT_USER") -> dict[str, Any]:
 
 def failure_to_start(fact: str) -> Diagnosis:
     """The fault of a Python, or a library of it, that will not load."""
+    cure = f"{REINSTALL} If that fails too, have your antivirus program allow {sys.prefix}."
     if smart_app_control_is_on():
-        return Diagnosis(
-            fact,
+        cure = (
             "Smart App Control is on, and blocks programs that are not signed. It allows no "
-            f"exceptions, so installing again is unlikely to help.\n{USE_THE_PAGE}",
+            "exceptions, so installing again is unlikely to help."
         )
-    return Diagnosis(
-        fact,
-        "Close Excel and run xlreg's installer again. If that fails too, have your antivirus "
-        f"program allow {sys.prefix}.\n{USE_THE_PAGE}",
-    )
+    return Diagnosis(fact, f"{cure}\n{USE_THE_PAGE}")

@@ -2,7 +2,7 @@
 
 A request is a command's name and then its arguments. A reply is a flat list: its kind, then
 floats, texts, booleans, and ints that stand for Excel's errors. Each command imports what it
-needs, because on a Mac every request starts a new Python.
+needs: on a Mac every request starts a new Python, and some need not wait for numpy.
 """
 
 import sys
@@ -20,7 +20,7 @@ _LONGEST_TEXT_IN_A_TABLE = 255
 
 
 def answer(request: Sequence[Any]) -> Reply:
-    """Never raises: a traceback would mean nothing to the user."""
+    """Carries out a request. Any failure is a refusal, since a traceback would mean nothing."""
     try:
         command, *arguments = request
         return _COMMANDS[command](*arguments)
@@ -57,10 +57,9 @@ def _shortened(item: float | int | str) -> float | int | str:
 
 
 def _report(command: str, y: Any, x: Any, around: Any, source: str, entries: Any) -> Reply:
-    """`entries` has each option's name and then its entry."""
+    """Writes a dialog's report to a temporary workbook, or replies with a question."""
     from xlreg import api
-    from xlreg.hosts.excel.arguments import addresses, argument
-    from xlreg.hosts.excel.entries import given_entries, question_reply
+    from xlreg.hosts.excel.arguments import addresses, argument, given_entries, question_reply
     from xlreg.hosts.excel.temporary import temporary_folder
 
     given = given_entries(command, entries)

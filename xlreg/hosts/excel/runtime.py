@@ -15,6 +15,8 @@ _ISOLATED = "-I"
 
 @dataclass(frozen=True)
 class Runtime:
+    """The paths that are written into an add-in."""
+
     python: str
     # Where xlwings' DLLs are.
     library_folder: str

@@ -1,14 +1,23 @@
-"""Puts the page together as one file."""
+"""Puts the page together as one file, from parts that are downloaded and compiled once."""
 
 import base64
+import gzip
 import hashlib
+import importlib.util
 import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 from xlreg.api import colour_styles
+from xlreg.errors import XlregError
+from xlreg.hosts.disk import replace_file
 from xlreg.hosts.page import form, shell
-from xlreg.hosts.page.toolchain import compiled_package, gzipped, toolchain
 from xlreg.markup import Html, joined, tag
+from xlreg.progress import announce
 
 _ICON = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E"
@@ -17,16 +26,45 @@ _ICON = (
     "stroke-linecap='round'/%3E%3C/svg%3E"
 )
 _SIGNATURE = tag("meta", name="generator", content="xlreg")
-_PYODIDE = (
+# The signature stands within so many bytes of the start.
+_HEAD_BYTES = 500
+_PYODIDE_LICENCE = (
     "Pyodide is under the Mozilla Public License 2.0, and its source is at "
     "https://github.com/pyodide/pyodide. It holds Python, which is under the Python Software "
     "Foundation License (https://docs.python.org/3/license.html), Copyright (c) 2001 Python "
     "Software Foundation; All Rights Reserved."
 )
 
+_PACKAGE = Path(__file__).parents[2]
+_TOOLS = sorted(filter(Path.is_file, Path(__file__).with_name("tools").iterdir()))
+_PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+# A tool that fails gives its reason at the end of what it prints.
+_QUOTED_CHARACTERS = 600
+_PLATFORM = (
+    "--platform",
+    "pyemscripten_2026_0_wasm32",
+    "--python-version",
+    "3.14",
+    "--ignore-requires-python",
+)
+
+
+def save_page(output: Path) -> None:
+    """Builds the page, and writes it over nothing but an earlier page."""
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise XlregError(f"A page's name must end in .html, and {output} does not.")
+    try:
+        if not output.parent.is_dir():
+            raise XlregError(f"There is no folder {output.parent}. Make it, or choose another.")
+        if output.exists() and not (output.is_file() and _is_page(output)):
+            raise XlregError(f"{output} is there already, and is not xlreg's. Choose another name.")
+        replace_file(output, build_page())
+    except OSError as error:
+        raise XlregError(f"The page cannot be built: {error}.") from error
+
 
 def build_page() -> bytes:
-    """The controls come first in the file, so that they appear while the rest is being read."""
+    """The whole page. Its controls come first, so that they appear while the rest is read."""
     tools = toolchain()
     own = compiled_package(tools)
     script = own.pop("main.js").decode()
@@ -35,7 +73,7 @@ def build_page() -> bytes:
     own["pyodide-lock.json"] = json.dumps({"info": lock["info"], "packages": {}}).encode()
     worker = tag("script", _base64(own.pop("worker.js")), type="text/plain", id="worker")
     parts = {path.name: path.read_bytes() for path in sorted((tools / "parts").iterdir())}
-    parts |= {name: gzipped(content) for name, content in sorted(own.items())}
+    parts |= {name: _gzipped(content) for name, content in sorted(own.items())}
     head = [
         tag("meta", charset="utf-8"),
         _SIGNATURE,
@@ -46,28 +84,29 @@ def build_page() -> bytes:
         tag("style", Html(styles)),
     ]
     body = [shell.body(_licences(tools)), worker, tag("script", Html(script))]
-    body += [
-        tag("script", _base64(each), type="text/plain", data_part=name)
-        for name, each in parts.items()
-    ]
+    for name, content in parts.items():
+        body.append(tag("script", _base64(content), type="text/plain", data_part=name))
     page = tag("html", tag("head", head), tag("body", body), lang="en")
     return joined([Html("<!doctype html>"), page]).encode()
 
 
-def is_page(path: Path) -> bool:
-    """Whether an earlier build wrote it."""
+def _is_page(path: Path) -> bool:
+    """Whether an earlier build wrote this file."""
     with path.open("rb") as file:
-        return _SIGNATURE.encode() in file.read(500)
+        return _SIGNATURE.encode() in file.read(_HEAD_BYTES)
 
 
 def _policy(script: str, styles: str) -> str:
-    """No connection is allowed, and no script but the page's own."""
-    script, styles = (_base64(hashlib.sha256(each.encode()).digest()) for each in (script, styles))
+    """A content security policy that allows no connection, and no script but the page's own."""
     return (
-        f"default-src 'none'; script-src 'sha256-{script}' 'wasm-unsafe-eval' data:; "
-        f"style-src 'sha256-{styles}'; worker-src data:; img-src data:; base-uri 'none'; "
-        "form-action 'none'"
+        f"default-src 'none'; script-src {_hash_source(script)} 'wasm-unsafe-eval' data:; "
+        f"style-src {_hash_source(styles)}; worker-src data:; img-src data:; "
+        "base-uri 'none'; form-action 'none'"
     )
+
+
+def _hash_source(text: str) -> str:
+    return f"'sha256-{_base64(hashlib.sha256(text.encode()).digest())}'"
 
 
 def _base64(content: bytes) -> Html:
@@ -75,7 +114,7 @@ def _base64(content: bytes) -> Html:
 
 
 def _licences(tools: Path) -> str:
-    """Each different text once, under the first library that has it."""
+    """The libraries' licences, with each text once, under the first library that has it."""
     files = [
         *tools.glob("wheels/*.dist-info/licenses/**/*"),
         *tools.glob("node_modules/@stdlib/*/LICENSE"),
@@ -85,5 +124,79 @@ def _licences(tools: Path) -> str:
         owner = path.relative_to(tools).parts[1].removesuffix(".dist-info")
         owners.setdefault(path.read_text("utf-8").strip(), owner)
     return "\n\n".join(
-        [_PYODIDE, *(f"===== {owner} =====\n\n{text}" for text, owner in owners.items())]
+        [_PYODIDE_LICENCE, *(f"===== {owner} =====\n\n{text}" for text, owner in owners.items())]
     )
+
+
+def toolchain() -> Path:
+    """The cached folder of node_modules, unpacked `wheels` and gzipped `parts` for these pins."""
+    npm = _program("npm")
+    pins = hashlib.sha256(b"".join(path.read_bytes() for path in _TOOLS)).hexdigest()
+    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    folder = Path(home or Path.home() / ".cache", "xlreg-page", pins[:16]).absolute()
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        # It gets its name only when it is whole, so a build that is stopped leaves nothing.
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch, "draft")
+            _fill(draft, npm)
+            if not folder.exists():
+                draft.rename(folder)
+    return folder
+
+
+def _fill(folder: Path, npm: str) -> None:
+    parts = folder / "parts"
+    parts.mkdir(parents=True)
+    for path in _TOOLS:
+        shutil.copy(path, folder)
+    _run("Downloading Pyodide", npm, "ci", "--ignore-scripts", "--no-audit", cwd=folder)
+    install_wheels(folder / "requirements.txt", folder / "wheels")
+    node = _program("node")
+    _run("Compiling the libraries", node, "compile.js", "libraries", _PACKAGE, parts, cwd=folder)
+    pyodide = [folder / "node_modules/pyodide" / name for name in _PYODIDE_FILES]
+    for path in [*parts.iterdir(), *pyodide]:
+        (parts / path.name).write_bytes(_gzipped(path.read_bytes()))
+
+
+def install_wheels(requirements: Path, target: Path) -> None:
+    """Unpacks Pyodide's builds of the requirements. pip checks the hashes that the file gives."""
+    with tempfile.TemporaryDirectory() as scratch:
+        python: str | Path = sys.executable
+        # An environment that uv made, as the installers' is, has no pip.
+        if not importlib.util.find_spec("pip"):
+            _run("Preparing pip", python, "-m", "venv", scratch)
+            python = Path(scratch, "Scripts" if os.name == "nt" else "bin", "python")
+        options = (*_PLATFORM, "--only-binary", ":all:", "--no-deps", "--no-compile")
+        install = ("install", *options, "--target", target, "-r", requirements)
+        _run("Downloading the libraries", python, "-m", "pip", *install)
+
+
+def compiled_package(tools: Path) -> dict[str, bytes]:
+    """Compiles xlreg.bundle and the page's scripts and styles, and returns each by its name."""
+    with tempfile.TemporaryDirectory() as out:
+        _run("Compiling xlreg", _program("node"), "compile.js", "package", _PACKAGE, out, cwd=tools)
+        return {path.name: path.read_bytes() for path in Path(out).iterdir()}
+
+
+def _gzipped(content: bytes) -> bytes:
+    return gzip.compress(content, mtime=0)
+
+
+def _program(name: str) -> str:
+    if path := shutil.which(name):
+        return path
+    raise XlregError(
+        f"Building the page needs Node.js 20 or later, and there is no {name} on this computer's "
+        "PATH. Install Node.js from nodejs.org, and try again."
+    )
+
+
+def _run(step: str, *command: str | Path, cwd: Path | None = None) -> None:
+    announce(step)
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        said = " ".join((done.stderr or done.stdout).split())[-_QUOTED_CHARACTERS:]
+        raise XlregError(
+            f"{step} failed. It needs Node.js 20 or later and, the first time, the internet. {said}"
+        )

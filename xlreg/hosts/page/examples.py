@@ -1,10 +1,9 @@
 """The page's examples: a small file each, and the fields that go with it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from xlreg.api import public, textbook
-from xlreg.hosts.page.fields import TICKED
+from xlreg.hosts.page.fields import TICKED, Fields
 
 _CHAPTER_9 = "From chapter 9 of a BUS 308 statistics text."
 _CHAPTER_4 = "From chapter 4 of Render, Stair and Hanna, Quantitative Analysis for Management."
@@ -16,7 +15,7 @@ class Example:
     about: str
     data: textbook.Data
     credit: str
-    fields: Mapping[str, list[str]]
+    fields: Fields
 
     @property
     def file_name(self) -> str:

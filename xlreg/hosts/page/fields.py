@@ -1,19 +1,21 @@
-"""The page's fields: what each is called, and what they hold together."""
+"""The page's fields: what each is called, what they ask for, and how a button changes them."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from xlreg.api import REPORTS, SETTINGS, Entry, Option, Report, Spec
+from xlreg.api import ALL_ROWS, REPORTS, SETTINGS, Entry, Option, Report, Spec
 
 # As a browser sends a form: the texts under each name. A box that is not ticked has none.
 Fields = dict[str, list[str]]
 TICKED = "TRUE"
 TERMS, LIVE = SETTINGS["terms"], REPORTS["report"].option("live")
 
+_EXCLUDE, _KEEP = SETTINGS["exclude"], SETTINGS["keep"]
+
 
 def _names() -> dict[Option[Any], str]:
-    """Reports share a field for an option that they share. Live formulas are a kind of download."""
+    """Names a field for each option, which reports share. Live formulas are a download instead."""
     names: dict[Option[Any], str] = {}
     for report in REPORTS.values():
         for option in report.options:
@@ -27,7 +29,7 @@ NAMES = _names()
 
 
 def first_fields() -> Fields:
-    """Before any choice is made."""
+    """The fields as they are before any choice is made."""
     return {"y": [""], "x": []} | {name: first_texts(option) for option, name in NAMES.items()}
 
 
@@ -35,7 +37,9 @@ def first_texts(option: Option[Any]) -> list[str]:
     if option.kind == "three-way tick":
         return [""]
     entry = option.first_entry
-    return [entry] if isinstance(entry, str) else [TICKED] * entry
+    if isinstance(entry, str):
+        return [entry]
+    return [TICKED] if entry else []
 
 
 @dataclass(frozen=True)
@@ -61,29 +65,33 @@ class Choices:
 
     @property
     def takes_x(self) -> bool:
-        """A report that needs no X is given none, so that another's ticks cannot sway it."""
+        """Whether the report needs X. If not, ticks left from another report are ignored."""
         return self.report.x == "required"
 
     @property
     def x(self) -> list[str]:
-        return [name for name in self.fields.get("x", ()) if name != self.y and self.takes_x]
+        if not self.takes_x:
+            return []
+        return [name for name in self.fields.get("x", ()) if name != self.y]
 
     @property
     def given(self) -> dict[Option[Any], str]:
         """The report's options that are no longer as they began."""
-        texts = {each: self.text(NAMES[each]) for each in self.report.options if each in NAMES}
-        return {
-            option: text or "FALSE"
-            for option, text in texts.items()
-            if text != "".join(first_texts(option)) and (text or option.kind == "tick")
-        }
+        given = {}
+        for option in self.report.options:
+            if option is LIVE:
+                continue
+            text = self.text(NAMES[option])
+            if text != "".join(first_texts(option)) and (text or option.kind == "tick"):
+                given[option] = text or "FALSE"
+        return given
 
     @property
     def more_terms(self) -> str:
         return self.given.get(TERMS, "")
 
     def spec(self, live: bool = False) -> Spec:
-        """The field More terms adds to the ticked X, so it is one more X."""
+        """The Spec for these fields, in which More terms is one more X."""
         options: dict[str, Entry] = {
             option.name: text.splitlines() if option.kind == "texts" else text
             for option, text in self.given.items()
@@ -96,15 +104,56 @@ class Choices:
         return spec | {"sheet": self.sheet} if self.sheet else spec
 
     def among(self, columns: Collection[str]) -> "Choices":
-        """Without a Y or an X that the data no longer has, as after a change of Labels."""
-        kept = {key: [e for e in self.fields.get(key, ()) if e in columns] for key in ("y", "x")}
-        return Choices({**self.fields, **kept})
+        """These choices without any Y or X that the data has lost, as after a change of Labels."""
+        fields = dict(self.fields)
+        for role in ("y", "x"):
+            fields[role] = [name for name in fields.get(role, ()) if name in columns]
+        return Choices(fields)
 
     @property
     def has_more_terms(self) -> bool:
-        """Not so where the field only gives a function of Y, as in LN(Y) ~."""
+        """Whether More terms gives an X, and not only a function of Y such as LN(Y) ~."""
         return bool(self.more_terms) and not self.more_terms.endswith("~")
 
     @property
     def is_complete(self) -> bool:
         return bool(self.y and (self.x or self.has_more_terms or not self.takes_x))
+
+
+def answered(choices: Choices, setting: str, value: str) -> Fields:
+    """The fields that change when a question is answered, or a suggestion is taken."""
+    option = choices.report.option(setting)
+    name = NAMES[option]
+    entry = choices.text(name)
+    if option is TERMS:
+        return {name: [f"{entry}, {value}" if choices.has_more_terms else entry + value]}
+    if option.is_tick:
+        if option.read(value):
+            return {name: [TICKED]}
+        return {name: [] if option.kind == "tick" else ["FALSE"]}
+    changes = {name: [option.answered(entry, value)]}
+    if option is _EXCLUDE and value.isdigit():
+        changes |= without_row(choices, int(value), _KEEP.name)
+    return changes
+
+
+def without_row(choices: Choices, row: int, setting: str = _EXCLUDE.name) -> Fields:
+    """Takes the row out of a list of rows, splitting a run that has it."""
+    named = SETTINGS[setting].read(choices.text(setting))
+    runs = [run.numbers for run in named]
+    if named == ALL_ROWS or not any(row in run for run in runs):
+        return {}
+    rest = []
+    for run in runs:
+        rest += [range(run.start, min(run.stop, row)), range(max(run.start, row + 1), run.stop)]
+    texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in rest if run]
+    return {setting: [", ".join(texts)]}
+
+
+def for_new_data(same_columns: bool) -> Fields:
+    """The fields to reset for other data: row numbers, and the model if the headings differ."""
+    first = first_fields()
+    if same_columns:
+        return {name: first[name] for name in (_EXCLUDE.name, _KEEP.name)}
+    sections = {NAMES[option] for report in REPORTS.values() for option in report.sections}
+    return {name: texts for name, texts in first.items() if name not in sections}

@@ -1,21 +1,43 @@
-"""The controls for the model, made from the declarations of the reports and their options."""
+"""The page's controls: those for the reports' options, and those that come from the data."""
 
+import json
 from collections.abc import Iterator, Sequence
+from itertools import combinations, islice
 from typing import Any
 
-from xlreg.api import REPORTS, SETTINGS, Option
+from xlreg.api import REPORTS, SETTINGS, ColumnView, Option, TableView
 from xlreg.hosts.page.fields import NAMES, TERMS, TICKED, Choices, first_texts
 from xlreg.markup import Content, Html, joined, tag
 
 _MORE_TERMS = "More terms", "Added to the ticked X. For the log of Y, start with LN(Y) ~"
-_IN_VIEW = 2
+# A long group would push the others off the screen, so only its first fields are in view.
+_LONG_GROUP, _IN_VIEW = 4, 2
 _AUTOMATIC = ("", "Automatic")
 # Browsers would otherwise correct a heading's spelling, and some send the text away to check it.
 AS_TYPED = {"spellcheck": "false", "autocapitalize": "off", "autocorrect": "off"}
 
+# Squares are suggested of the first few ticked columns, and products of the first few.
+_MOST_SUGGESTIONS, _SQUARED, _MULTIPLIED = 5, 2, 3
+# With more columns than this, ticking them one by one is a chore.
+_FEW_COLUMNS = 4
+
+
+def action(do: str, **details: object) -> str:
+    """A data-action attribute, which the script hands back to session.py as it is."""
+    return json.dumps({"do": do} | details)
+
+
+def button(label: Content, data_action: str | None = None, **attributes: str | None) -> Html:
+    return tag("button", label, type="button", data_action=data_action, **attributes)
+
+
+def notice(title: str, *content: Content, level: str = "") -> Html:
+    """A card that stands in place of the report, or above it."""
+    return tag("section", tag("h2", title), content, class_=f"card notice {level}".strip())
+
 
 def _groups() -> dict[str, list[Option[Any]]]:
-    """The terms' group comes first, and those that are folded last."""
+    """The options by their group, with the terms' group first and the folded ones last."""
     groups: dict[str, list[Option[Any]]] = {TERMS.group: []}
     for option in NAMES:
         groups.setdefault(option.group, []).append(option)
@@ -23,41 +45,36 @@ def _groups() -> dict[str, list[Option[Any]]]:
 
 
 def _is_folded(options: Sequence[Option[Any]]) -> bool:
-    """Most work needs none of the settings but the terms."""
+    """Whether a group starts folded, as the settings do: most work needs only the terms."""
     return TERMS not in options and any(option in SETTINGS.values() for option in options)
 
 
-GROUPS = _groups()
+_GROUPS = _groups()
 
 
 def report_tabs() -> Html:
-    tabs = (
-        tag(
-            "label",
-            tag("input", type="radio", name="report", value=each.command, checked=not at),
-            tag("span", each.title),
-            data_meaning=each.summary,
-        )
-        for at, each in enumerate(REPORTS.values())
-    )
+    tabs = []
+    for index, report in enumerate(REPORTS.values()):
+        radio = tag("input", type="radio", name="report", value=report.command, checked=index == 0)
+        tabs.append(tag("label", radio, tag("span", report.title), data_meaning=report.summary))
     return tag("div", tabs, class_="tabs", role="radiogroup", aria_label="Report")
 
 
 def option_controls() -> Iterator[Html]:
-    for at, (title, options) in enumerate(GROUPS.items()):
+    for index, (title, options) in enumerate(_GROUPS.items()):
         controls = _controls(options)
         if TERMS in options:
             yield controls
             continue
-        summary = tag("summary", title, tag("span", id=f"given-{at}", class_="given"))
+        summary = tag("summary", title, tag("span", id=f"given-{index}", class_="given"))
         is_open = not _is_folded(options)
         yield tag("details", summary, controls, open=is_open, data_reports=_reports(options))
 
 
 def _controls(options: Sequence[Option[Any]]) -> Html:
-    """Of a long group that is in view, only the first fields are."""
+    """A group's controls. A long group that starts open folds all but its first fields."""
     typed = [option for option in options if option.kind != "tick"]
-    rest = typed[_IN_VIEW:] if len(typed) > _IN_VIEW + 2 and not _is_folded(options) else []
+    rest = typed[_IN_VIEW:] if len(typed) > _LONG_GROUP and not _is_folded(options) else []
     more = tag("div", map(_labelled, rest), class_="options")
     return tag(
         "div",
@@ -76,11 +93,12 @@ def report_styles() -> str:
 def given_summaries(choices: Choices) -> dict[str, Html]:
     """What is set within each group, so that folding it hides nothing."""
     given = choices.given
-    return {
-        f"given-{at}": joined("; ".join(described(o, given[o]) for o in options if o in given))
-        for at, options in enumerate(GROUPS.values())
-        if TERMS not in options
-    }
+    summaries = {}
+    for index, options in enumerate(_GROUPS.values()):
+        if TERMS not in options:
+            texts = [described(option, given[option]) for option in options if option in given]
+            summaries[f"given-{index}"] = joined("; ".join(texts))
+    return summaries
 
 
 def described(option: Option[Any], text: str) -> str:
@@ -88,7 +106,8 @@ def described(option: Option[Any], text: str) -> str:
 
 
 def _reports(options: Sequence[Option[Any]]) -> str:
-    return " ".join(name for name, each in REPORTS.items() if set(options) & set(each.options))
+    """The commands of the reports that take any of these options."""
+    return " ".join(name for name, report in REPORTS.items() if set(options) & set(report.options))
 
 
 def _labelled(option: Option[Any]) -> Html:
@@ -114,16 +133,94 @@ def _labelled(option: Option[Any]) -> Html:
 def _control(option: Option[Any], **naming: str) -> Html:
     (first,) = first_texts(option)
     if option.kind == "three-way tick":
-        return tag("select", menu([_AUTOMATIC, (TICKED, "Yes"), ("FALSE", "No")]), **naming)
+        return tag("select", _menu([_AUTOMATIC, (TICKED, "Yes"), ("FALSE", "No")]), **naming)
     if option.kind == "choice":
-        choices = [_AUTOMATIC] * (not first) + [(each, each) for each in option.choices]
-        return tag("select", menu(choices, first), **naming)
+        choices = [(choice, choice) for choice in option.choices]
+        return tag("select", _menu(choices if first else [_AUTOMATIC, *choices], first), **naming)
     if option.kind == "texts":
         return tag("textarea", first, rows=2, placeholder="One on each line", **AS_TYPED, **naming)
     headings = "headings" if option.kind == "column" else None
     return tag("input", type="text", value=first, list=headings, **AS_TYPED, **naming)
 
 
-def menu(choices: Sequence[tuple[str, str]], chosen: str | None = None) -> Content:
-    """Each choice is a value and its label."""
+def _menu(choices: Sequence[tuple[str, str]], chosen: str | None = None) -> Content:
+    """The options of a list, from each one's value and label."""
     return [tag("option", text, value=value, selected=value == chosen) for value, text in choices]
+
+
+def sheet_picker(sheets: Sequence[str]) -> Html:
+    if len(sheets) < 2:
+        return Html()
+    control = tag("select", _menu([(name, name) for name in sheets]), id="sheet", name="sheet")
+    return tag("div", tag("label", "Sheet", for_="sheet"), control, class_="field")
+
+
+def column_pickers(view: TableView, choices: Choices) -> Html:
+    columns, others = view.columns, [(name, name) for name in view.other_headings]
+    way = "across" if view.row_word == "row" else "down"
+    turned = tag("optgroup", _menu(others), label=f"If the data runs {way}") if others else None
+    names = [(column.reference, column.name) for column in columns]
+    headings = [(column.name, column.name) for column in columns if column.has_heading]
+    y = tag(
+        "div",
+        tag("label", "Y ", tag("span", "what you want to predict", class_="quiet"), for_="y"),
+        tag("select", _menu([("", "Choose a column"), *names]), turned, id="y", name="y"),
+        class_="field",
+    )
+    ticks = [
+        _tick(column, index)
+        for index, column in enumerate(columns)
+        if column.reference != choices.y
+    ]
+    numeric = [column.reference for column in columns if column.kind == "number"]
+    shortcuts = (
+        button("Tick all numbers", action("set", fields={"x": numeric}), id="x-all"),
+        button("Clear", action("set", fields={"x": []}), id="x-none"),
+    )
+    x = tag(
+        "fieldset",
+        tag("legend", "X ", tag("span", "what you predict it from", class_="quiet")),
+        tag("div", ticks or tag("p", "There is no other column.", class_="quiet"), class_="ticks"),
+        tag("div", shortcuts, class_="chips") if len(columns) > _FEW_COLUMNS else None,
+        hidden=not choices.takes_x,
+        class_="field",
+    )
+    return joined([y, x, tag("datalist", _menu(headings), id="headings")])
+
+
+def _tick(column: ColumnView, index: int) -> Html:
+    box = tag("input", type="checkbox", id=f"x-{index}", name="x", value=column.reference)
+    kind = tag("span", column.kind, class_="quiet", aria_hidden="true")
+    return tag("label", box, column.name, kind, class_="tick")
+
+
+def doubled_notice(view: TableView, choices: Choices) -> Html:
+    """Offers to untick an X that a term also transforms, as with prices beside their returns."""
+    for column in view.read_terms(choices.more_terms, choices.y).replaced:
+        if column.reference in choices.x:
+            rest = [name for name in choices.x if name != column.reference]
+            untick = button(f"Untick {column.name}", action("set", fields={"x": rest}))
+            return notice(
+                f"{column.name} is in the model twice",
+                tag("p", "It is ticked, and More terms uses it. To fit only the term, untick it."),
+                tag("div", untick, class_="answers"),
+                level="question",
+            )
+    return Html()
+
+
+def suggestions(columns: Sequence[ColumnView], choices: Choices) -> Html:
+    """Buttons that add a square or a product of the ticked columns to the terms."""
+    ticked = [column for column in columns if column.name in choices.x]
+    unused = (term for term in _terms(ticked) if term not in choices.more_terms)
+    return joined(
+        button(f"+ {term}", action("answer", setting=TERMS.name, value=term))
+        for term in islice(unused, _MOST_SUGGESTIONS)
+    )
+
+
+def _terms(ticked: Sequence[ColumnView]) -> Iterator[str]:
+    numeric = [column.term for column in ticked if column.kind == "number"]
+    usable = [column.term for column in ticked if column.kind in ("number", "category")]
+    yield from (f"{name}^2" for name in numeric[:_SQUARED])
+    yield from (f"{left}*{right}" for left, right in combinations(usable[:_MULTIPLIED], 2))

@@ -1,6 +1,6 @@
 """The data as xlreg read it, and a question beside the rows that it is about."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,11 +8,15 @@ from numpy.typing import NDArray
 
 from xlreg.api import AS_ASKED, Document, TableView
 from xlreg.errors import Question
-from xlreg.hosts.page.controls import action, button, notice
+from xlreg.hosts.page.form import action, button, notice
 from xlreg.markup import Content, Html, joined, tag
 from xlreg.phrases import counted
 
-_FIRST_ROWS, _LAST_ROWS, _MOST_LEFT_OUT, _MOST_ASKED, _MOST_COLUMNS = 60, 5, 60, 8, 60
+# Only part of the data is drawn, so that a large file does not slow the page.
+_FIRST_ROWS, _LAST_ROWS, _MOST_COLUMNS = 60, 5, 60
+_MOST_LEFT_OUT, _MOST_ASKED = 60, 8
+# A question shows so many rows before and after each row that it is about.
+_BEFORE, _AFTER = 2, 1
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class LeftOut:
 
 
 def left_out_of(view: TableView, document: Document | None) -> LeftOut:
-    """Until there is a report, only the rows that the user has named."""
+    """The rows that the report leaves out or, until there is one, those that the user has named."""
     if document and document.rows:
         return LeftOut(document.rows.left_out, view.excluded, document.rows.set_aside)
     return LeftOut({AS_ASKED: view.excluded}, view.excluded)
@@ -41,15 +45,15 @@ def left_out_of(view: TableView, document: Document | None) -> LeftOut:
 def extent(view: TableView, left_out: LeftOut) -> Html:
     count = len(left_out.rows)
     size = f"{counted(len(view), 'row')}, {counted(len(view.columns), 'column')}"
-    more = f"; the first {_MOST_COLUMNS} are shown" * (len(view.columns) > _MOST_COLUMNS)
-    gone = f". {counted(count, 'row')} left out" * bool(count)
-    return joined(
-        [view.file.name.removesuffix(".tsv"), tag("span", size + more + gone, class_="quiet")]
-    )
+    if len(view.columns) > _MOST_COLUMNS:
+        size += f"; the first {_MOST_COLUMNS} are shown"
+    if count:
+        size += f". {counted(count, 'row')} left out"
+    return joined([view.file.name.removesuffix(".tsv"), tag("span", size, class_="quiet")])
 
 
 def preview(view: TableView, left_out: LeftOut) -> Html:
-    """Its first and last rows, and those that are left out."""
+    """A table of the data's first and last rows, and of those that are left out."""
     every = range(len(view))
     out = _places(view, left_out.rows[:_MOST_LEFT_OUT])
     places = sorted({*every[:_FIRST_ROWS], *every[-_LAST_ROWS:], *out})
@@ -59,17 +63,13 @@ def preview(view: TableView, left_out: LeftOut) -> Html:
         for reason, rows in left_out.reasons.items()
         for number in numbers[np.isin(numbers, rows)].tolist()
     }
-
-    def ending(number: int) -> tuple[str | None, Content]:
+    rows: dict[int, tuple[str | None, Content]] = {}
+    for place, number in zip(places, numbers.tolist(), strict=True):
         reason = reasons.get(number)
-        why = reason and tag("span", f"Left out: {reason}")
-        return reason and "out", tag(
-            "td", why, _row_button(number, reason, left_out), class_="text why"
-        )
-
-    return _table(
-        view, {at: ending(n) for at, n in zip(places, numbers.tolist(), strict=True)}, tag("td")
-    )
+        why = tag("span", f"Left out: {reason}") if reason else None
+        ending = tag("td", why, _row_button(number, reason, left_out), class_="text why")
+        rows[place] = ("out" if reason else None, ending)
+    return _table(view, rows, tag("td"))
 
 
 def _row_button(number: int, reason: str | None, left_out: LeftOut) -> Html | None:
@@ -88,8 +88,8 @@ def _row_button(number: int, reason: str | None, left_out: LeftOut) -> Html | No
 
 def question_card(question: Question, view: TableView | None) -> Html:
     answers = (
-        button(each.label, action("answer", setting=each.setting, value=each.value))
-        for each in question.answers
+        button(answer.label, action("answer", setting=answer.setting, value=answer.value))
+        for answer in question.answers
     )
     rows = _asked_rows(question, view) if view else None
     content = tag("p", str(question)), rows, tag("div", answers, class_="answers")
@@ -97,10 +97,12 @@ def question_card(question: Question, view: TableView | None) -> Html:
 
 
 def _asked_rows(question: Question, view: TableView) -> Html | None:
-    """With the rows around them, or the first rows if it is about none in particular."""
+    """A table of the rows that a question is about, or of the first rows if it names none."""
     asked = _places(view, question.rows[:_MOST_ASKED])
-    near = {at + step for at in asked or [2] for step in (-2, -1, 0, 1)}
-    places = sorted(at for at in near if 0 <= at < len(view))
+    near: set[int] = set()
+    for place in asked or [_BEFORE]:
+        near.update(range(place - _BEFORE, place + _AFTER + 1))
+    places = sorted(place for place in near if 0 <= place < len(view))
     table = _table(view, {at: ("caution" if at in asked else None, None) for at in places})
     return tag("div", table, class_="scroll", role="group", aria_label="The rows", tabindex=0)
 
@@ -113,7 +115,7 @@ def _places(view: TableView, numbers: Iterable[int]) -> list[int]:
 def _table(
     view: TableView, rows: Mapping[int, tuple[str | None, Content]], last: Content = None
 ) -> Html:
-    """`rows` has the class and the last cell of each row that is shown, by its place."""
+    """Draws some rows of the data, given the class and the last cell of each by its place."""
     columns = view.columns[:_MOST_COLUMNS]
     sides = [None if column.kind in ("number", "mixed") else "text" for column in columns]
     headings = (
@@ -121,17 +123,15 @@ def _table(
         for column, side in zip(columns, sides, strict=True)
     )
     head = tag("tr", tag("th", view.row_word.capitalize(), scope="col"), headings, last)
-
-    def lines() -> Iterator[Html]:
-        for before, (at, (style, ending)) in zip(
-            [min(rows, default=0) - 1, *rows], rows.items(), strict=False
-        ):
-            if at > before + 1:
-                skipped = f"{counted(at - before - 1, 'row')} not shown"
-                yield tag("tr", tag("td", skipped, colspan=len(columns) + 2, class_="text gap"))
-            texts = [column.text(at) for column in columns]
-            cells = (tag("td", text, class_=side) for text, side in zip(texts, sides, strict=True))
-            number = tag("th", view.row_label(int(view.row_numbers[at])), scope="row")
-            yield tag("tr", number, cells, ending, class_=style)
-
-    return tag("table", tag("thead", head), tag("tbody", lines()), class_="rows")
+    lines = []
+    expected = min(rows, default=0)
+    for place, (style, ending) in rows.items():
+        if place > expected:
+            skipped = f"{counted(place - expected, 'row')} not shown"
+            lines.append(tag("tr", tag("td", skipped, colspan=len(columns) + 2, class_="text gap")))
+        texts = [column.text(place) for column in columns]
+        cells = (tag("td", text, class_=side) for text, side in zip(texts, sides, strict=True))
+        number = tag("th", view.row_label(int(view.row_numbers[place])), scope="row")
+        lines.append(tag("tr", number, cells, ending, class_=style))
+        expected = place + 1
+    return tag("table", tag("thead", head), tag("tbody", lines), class_="rows")

@@ -2,19 +2,37 @@
 
 import json
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import TypedDict
 
-from xlreg import api
-from xlreg.api import DataFile, Document, Table
+from xlreg import api, limits
+from xlreg.api import REPORTS, SETTINGS, DataFile, Document, Table, TableView, key_figures
 from xlreg.errors import Question, XlregError
-from xlreg.hosts.page import capacity, history, pickers, preview
-from xlreg.hosts.page.controls import action, button, notice
-from xlreg.hosts.page.fields import Choices
-from xlreg.hosts.page.form import given_summaries
+from xlreg.hosts.page import form, preview
+from xlreg.hosts.page.fields import NAMES, TERMS, Choices, Fields
+from xlreg.hosts.page.form import action, button, notice
 from xlreg.markup import Html, joined, tag
 
 Regions = dict[str, str]
+
+TOO_LARGE = (
+    f"This page takes up to {limits.PAGE_FILE_BYTES // 10**6} MB and {limits.PAGE_CELLS:,} cells. "
+    "Use fewer rows or columns, or use xlreg's add-in or command line."
+)
+_HISTORY_TITLE = "Earlier models"
+_MOST_MODELS = 20
+# These change what is said about a model, and not the model.
+_ABOUT_OUTPUT = set(REPORTS["report"].options) - set(SETTINGS.values())
+
+
+class Model(TypedDict):
+    """A model that has been fitted to this data, kept to compare with and to go back to."""
+
+    title: str
+    fields: Fields
+    figures: dict[str, str]
 
 
 @dataclass
@@ -24,12 +42,12 @@ class Memory:
     sheet: str = ""
     headings: list[str] = field(default_factory=list)
     credit: str = ""
-    models: list[history.Model] = field(default_factory=list)
+    models: list[Model] = field(default_factory=list)
     chapters: list[str] = field(default_factory=list)
 
 
 def report_of(file: DataFile, choices: Choices, live: bool = False) -> Document:
-    """The last one is kept, for a copy of one of its tables or for its workbook."""
+    """Runs the report. The last one is kept, for a copy of one of its tables or its workbook."""
     return _run(file, json.dumps(choices.spec(live)))
 
 
@@ -39,22 +57,22 @@ def _run(file: DataFile, spec: str) -> Document:
 
 
 def screen(file: DataFile, choices: Choices, memory: Memory) -> Regions:
-    """A report that is shown joins the memory's models."""
-    regions: Regions = {"source": pickers.sheet_picker(api.sheet_names(file)), "contents": ""}
+    """Draws every region, and adds the model that is shown to the memory."""
+    regions: Regions = {"source": form.sheet_picker(api.sheet_names(file)), "contents": ""}
     view = document = None
     try:
         view = api.view_table(file, choices.spec())
         choices = choices.among([column.reference for column in view.columns])
         regions |= {
-            "columns": pickers.column_pickers(view, choices),
-            "suggestions": pickers.suggestions(view.columns, choices),
-            "notice": pickers.doubled_notice(view, choices),
+            "columns": form.column_pickers(view, choices),
+            "suggestions": form.suggestions(view.columns, choices),
+            "notice": form.doubled_notice(view, choices),
             "credit": tag("p", memory.credit, class_="quiet") if memory.credit else "",
         }
         if choices.is_complete:
             document = report_of(file, choices)
             regions |= {"report": _report(document), "contents": api.contents_html(document)}
-            memory.models = history.with_model(memory.models, choices, view, document)
+            memory.models = _with_model(memory.models, choices, view, document)
             memory.chapters = [chapter.title for chapter in document.chapters]
         else:
             regions["report"] = _prompt(choices)
@@ -68,10 +86,10 @@ def screen(file: DataFile, choices: Choices, memory: Memory) -> Regions:
             "extent": preview.extent(view, left_out),
             "preview": preview.preview(view, left_out),
         }
-    regions["history"] = history.history_card(memory.models, bool(regions["contents"]))
+    regions["history"] = _history_card(memory.models, bool(regions["contents"]))
     if regions["history"] and regions["contents"]:
-        regions["contents"] += tag("a", history.TITLE, href="#history")
-    return regions | given_summaries(choices)
+        regions["contents"] += tag("a", _HISTORY_TITLE, href="#history")
+    return regions | form.given_summaries(choices)
 
 
 def _report(document: Document) -> Html:
@@ -91,11 +109,11 @@ def _prompt(choices: Choices) -> Html:
 
 
 def refusal(title: str, error: Exception) -> Html:
-    """For any error at all, since a page that only stops would tell the user nothing."""
+    """A notice for any error at all, since a page that only stops would tell the user nothing."""
     if isinstance(error, XlregError):
         content = tag("p", str(error))
     elif isinstance(error, MemoryError):
-        content = tag("p", f"The browser has run out of memory. {capacity.TOO_LARGE}")
+        content = tag("p", f"The browser has run out of memory. {TOO_LARGE}")
     else:
         advice = (
             "This is a fault in xlreg. Your data and settings are kept: try another setting, and "
@@ -104,3 +122,49 @@ def refusal(title: str, error: Exception) -> Html:
         details = tag("pre", "".join(traceback.format_exception(error)))
         content = joined([tag("p", advice), tag("details", tag("summary", "Details"), details)])
     return notice(title, content, level="refusal")
+
+
+def _with_model(
+    models: Sequence[Model], choices: Choices, view: TableView, document: Document
+) -> list[Model]:
+    """The models with this one put first."""
+    own = [NAMES[option] for option in choices.report.options if option not in _ABOUT_OUTPUT]
+    fields = {name: choices.fields.get(name, []) for name in ("report", "y", *own)}
+    if choices.takes_x:
+        fields["x"] = choices.x
+    model = Model(title=_title(choices, view), fields=fields, figures=key_figures(document))
+    return [model, *(other for other in models if other["title"] != model["title"])][:_MOST_MODELS]
+
+
+def _title(choices: Choices, view: TableView) -> str:
+    response, more_terms, _ = view.read_terms(choices.more_terms, choices.y)
+    terms = ", ".join(filter(None, [*choices.x, more_terms]))
+    parts = [f"{choices.report.title}: {response}"]
+    if terms:
+        parts[0] += f" on {terms}"
+    for option, text in choices.given.items():
+        if option is not TERMS and option not in _ABOUT_OUTPUT:
+            parts.append(form.described(option, text))
+    return "; ".join(parts)
+
+
+def _history_card(models: Sequence[Model], has_current: bool) -> Html:
+    earlier = models[1:] if has_current else models
+    if not earlier:
+        return Html()
+    headings = [tag("th", name, scope="col") for name in models[0]["figures"]]
+    head = tag("tr", tag("th", "Model", scope="col", class_="text"), headings, tag("td"))
+    rows = (_row(model, has_current and at == 0) for at, model in enumerate(models))
+    table = tag("table", tag("thead", head), tag("tbody", rows))
+    box = tag("div", table, class_="scroll", role="group", aria_label=_HISTORY_TITLE, tabindex=0)
+    return tag("section", tag("h2", _HISTORY_TITLE), box, class_="card chapter")
+
+
+def _row(model: Model, is_current: bool) -> Html:
+    back = button("Go back to it", action("set", fields=model["fields"]), class_="link")
+    return tag(
+        "tr",
+        tag("th", model["title"], scope="row", class_="text long"),
+        (tag("td", figure) for figure in model["figures"].values()),
+        tag("td", tag("span", "Shown above", class_="quiet") if is_current else back),
+    )

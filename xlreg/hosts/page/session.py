@@ -11,9 +11,16 @@ import numpy as np
 from xlreg import api, limits
 from xlreg.api import DataFile, anchor, table_text
 from xlreg.errors import Question, XlregError
-from xlreg.hosts.page import capacity, edits, form
+from xlreg.hosts.page import form
 from xlreg.hosts.page.examples import EXAMPLES
-from xlreg.hosts.page.fields import Choices, Fields
+from xlreg.hosts.page.fields import (
+    Choices,
+    Fields,
+    answered,
+    first_fields,
+    for_new_data,
+    without_row,
+)
 from xlreg.hosts.page.screen import Memory, Regions, refusal, report_of, screen
 from xlreg.progress import Watcher, announce, watching
 
@@ -26,7 +33,7 @@ _FAILURES = {
 
 @dataclass
 class Reply:
-    """As web/engine.js describes it."""
+    """What the script is to change on the page. web/engine.js describes each field."""
 
     memory: Memory
     regions: Regions = field(default_factory=lambda: {"notice": ""})
@@ -40,8 +47,8 @@ class Reply:
 
 
 def start(watcher: Watcher) -> "Session":
-    """For the browser's Python, whose limits are lower."""
-    limits.CELLS, limits.UNPACKED_BYTES = capacity.CELLS, capacity.UNPACKED_BYTES
+    """Starts a session in the browser's Python, whose limits are lower."""
+    limits.CELLS, limits.UNPACKED_BYTES = limits.PAGE_CELLS, limits.PAGE_UNPACKED_BYTES
     gc.freeze()
     gc.enable()
     return Session(watcher)
@@ -85,16 +92,17 @@ class Session:
         return json.dumps(vars(reply) | {"memory": asdict(reply.memory)}), workbook
 
     def _open(self, file: DataFile, example: int | None, reply: Reply) -> None:
-        """The earlier data and settings stay, unless this file can be read."""
+        """Turns to a new file. The earlier data and settings stay, unless it can be read."""
         announce(f"Reading {file.name}")
         _turn_to(file, "", reply)
         self.file, reply.opened = file, True
         if example is not None:
-            reply.fields |= edits.for_example(EXAMPLES[example])
+            reply.fields |= first_fields() | {"report": ["report"]} | EXAMPLES[example].fields
             reply.memory.credit = EXAMPLES[example].credit
 
 
 def _turn_to(file: DataFile, sheet: str, reply: Reply) -> None:
+    """Resets the fields and the memory for another file or sheet."""
     try:
         view = api.view_table(file, api.Spec(tool="report", sheet=sheet))
         sheet, headings = view.sheet, [column.name for column in view.columns]
@@ -104,16 +112,17 @@ def _turn_to(file: DataFile, sheet: str, reply: Reply) -> None:
         # The screen will ask, or say what is wrong with this sheet.
         headings = []
         reply.regions |= dict.fromkeys(("columns", "suggestions", "extent"), "")
-    reply.fields = edits.for_new_data(bool(headings) and headings == reply.memory.headings)
+    reply.fields = for_new_data(bool(headings) and headings == reply.memory.headings)
     reply.fields["sheet"] = [sheet]
     reply.memory, reply.unfolded = Memory(sheet, headings), True
 
 
 def _show(file: DataFile, choices: Choices, action: dict[str, Any], reply: Reply) -> None:
+    """Applies an action to the fields, and draws the screen for them."""
     if action["do"] == "answer":
-        reply.fields = edits.answered(choices, action["setting"], action["value"])
+        reply.fields = answered(choices, action["setting"], action["value"])
     elif action["do"] == "put_back":
-        reply.fields = edits.without_row(choices, action["row"])
+        reply.fields = without_row(choices, action["row"])
     elif action["do"] == "set":
         reply.fields = action["fields"]
     if action["do"] != "open" and choices.sheet not in ("", reply.memory.sheet):
@@ -133,5 +142,6 @@ def _download(file: DataFile, choices: Choices, live: bool, reply: Reply) -> byt
     announce("Writing the workbook")
     data = api.view_table(file, choices.spec()).data_sheet()
     workbook = api.workbook_bytes([api.lay_out(report), data])
-    reply.download = f"{PurePath(file.name).stem} - {report.name}{' (live)' * live}.xlsx"
+    title = f"{report.name} (live)" if live else report.name
+    reply.download = f"{PurePath(file.name).stem} - {title}.xlsx"
     return workbook

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator
 
-from xlreg import __version__
+from xlreg import __version__, limits
 from xlreg.api import REPORTS, TEXT_FILES, WORKBOOKS
-from xlreg.hosts.page import capacity, form
-from xlreg.hosts.page.controls import action, button, notice
+from xlreg.hosts.page import form
 from xlreg.hosts.page.examples import EXAMPLES
 from xlreg.hosts.page.fields import LIVE
+from xlreg.hosts.page.form import action, button, notice
+from xlreg.hosts.page.screen import TOO_LARGE
 from xlreg.markup import Content, Html, joined, tag
 
 _PASTED = "Pasted cells.tsv"
@@ -18,30 +19,20 @@ _BROWSERS = "Chrome or Edge 112, Safari 16.4, Firefox 121, or later"
 
 def body(licences: str) -> Html:
     brand = tag("header", tag("h1", "xlreg"), tag("p", "Regression and forecasting"))
-    about = tag(
-        "footer",
-        f"xlreg {__version__} · ",
-        button("Licences", data_opens="licences", class_="link"),
-    )
+    show_licences = button("Licences", data_opens="licences", class_="link")
+    about = tag("footer", f"xlreg {__version__} · ", show_licences)
     skip = tag("a", "Skip to the report", href="#report", class_="skip")
     side = tag("aside", skip, brand, _form(), about, aria_label="Data and model")
     jumps = tag("a", "Data and model", href="#form"), tag("a", "Results", href="#results")
     main = tag("main", _bar(), tag("div", _results(), class_="results"), id="results")
-    return joined(
-        [
-            side,
-            main,
-            tag("nav", jumps, class_="jumps", aria_label="Page"),
-            _dialogs(licences),
-            _templates(),
-        ]
-    )
+    navigation = tag("nav", jumps, class_="jumps", aria_label="Page")
+    return joined([side, main, navigation, _dialogs(licences), _templates()])
 
 
 def _form() -> Html:
     kinds = ",".join(WORKBOOKS + TEXT_FILES)
     picker = tag(
-        "input", type="file", id="file", accept=kinds, hidden=True, data_most=capacity.FILE_BYTES
+        "input", type="file", id="file", accept=kinds, hidden=True, data_most=limits.PAGE_FILE_BYTES
     )
     sources = tag(
         "div",
@@ -51,17 +42,9 @@ def _form() -> Html:
         class_="sources",
     )
     data = tag("div", tag("h2", "Data"), sources, picker, tag("div", id="source"), class_="step")
-    columns = tag(
-        "div", tag("p", "Your data's columns will appear here.", class_="quiet"), id="columns"
-    )
-    model = tag(
-        "div",
-        tag("h2", "Model"),
-        form.report_tabs(),
-        columns,
-        form.option_controls(),
-        class_="step",
-    )
+    columns = tag("p", "Your data's columns will appear here.", class_="quiet")
+    controls = form.report_tabs(), tag("div", columns, id="columns"), form.option_controls()
+    model = tag("div", tag("h2", "Model"), controls, class_="step")
     return tag("form", data, model, id="form", autocomplete="off")
 
 
@@ -82,14 +65,8 @@ def _results() -> Iterator[Content]:
     yield tag("noscript", notice("This page needs JavaScript", tag("p", "Turn it on, and reload.")))
     yield tag("div", id="notice", role="alert")
     table = tag("div", id="preview", class_="scroll", role="group", aria_label="Data", tabindex=0)
-    yield tag(
-        "details",
-        tag("summary", id="extent"),
-        table,
-        tag("div", id="credit"),
-        id="data",
-        class_="card",
-    )
+    summary, credit = tag("summary", id="extent"), tag("div", id="credit")
+    yield tag("details", summary, table, credit, id="data", class_="card")
     yield tag("div", _welcome(), id="report", tabindex=-1)
     yield tag("div", id="history")
     starting = "Starting xlreg…"
@@ -156,11 +133,8 @@ def _dialogs(licences: str) -> Iterator[Html]:
     how = "The browser did not let the page copy. The table is selected below: copy it yourself."
     copied = tag("textarea", id="copied", rows=10, wrap="off", readonly=True, autofocus=True)
     yield _dialog("copy", "Copy the table", tag("label", how, for_="copied"), copied)
-    yield _dialog(
-        "licences",
-        "Licences",
-        tag("pre", licences, tabindex=0, role="group", aria_label="Licences"),
-    )
+    text = tag("pre", licences, tabindex=0, role="group", aria_label="Licences")
+    yield _dialog("licences", "Licences", text)
 
 
 def _dialog(name: str, title: str, *content: Content, main: Html | None = None) -> Html:
@@ -174,10 +148,11 @@ def _templates() -> Iterator[Html]:
     again = tag("p", button("Try again", id="again", class_="primary"))
     failed = f"The browser may be out of memory, or too old: this page needs {_BROWSERS}. {_KEPT}"
     unread = "Save a copy on this device, and open that. A folder cannot be opened."
-    for name, content in {
+    notices = {
         "stopped": notice("Stopped", tag("p", f"{_KEPT} Change one, or try again."), again),
         "failed": notice("xlreg could not go on", tag("p", failed), again, level="refusal"),
-        "too-large": notice("That is too much data", tag("p", capacity.TOO_LARGE), level="refusal"),
+        "too-large": notice("That is too much data", tag("p", TOO_LARGE), level="refusal"),
         "unread": notice("That file could not be read", tag("p", unread), level="refusal"),
-    }.items():
+    }
+    for name, content in notices.items():
         yield tag("template", content, id=name)

@@ -4,8 +4,10 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xlreg.extended import Floats
 from xlreg.markup import Html, tag
@@ -94,12 +96,10 @@ class _Plot:
         return np.round(_BOTTOM - self.y.share(values) * (_BOTTOM - _TOP), 1)
 
     def points(self, series: Series) -> tuple[Floats, Floats]:
-        is_even = _is_evenly_spaced(self.chart)
-        x = (
-            np.arange(series.table.length, dtype=float)
-            if is_even
-            else axes.numbers(series.x_column)
-        )
+        if _is_evenly_spaced(self.chart):
+            x = np.arange(series.table.length, dtype=float)
+        else:
+            x = axes.numbers(series.x_column)
         return self.across(x), self.down(axes.numbers(series.y_column))
 
 
@@ -127,9 +127,7 @@ def _observations(plot: _Plot) -> list[tuple[float, float, int]]:
         if series.rows is not None:
             x, y = plot.points(series)
             drawn = np.isfinite(x + y) & (series.rows > 0)
-            found.update(
-                zip(*(values[drawn].tolist() for values in (x, y, series.rows)), strict=True)
-            )
+            found.update(_kept(drawn, x, y, series.rows))
     return sorted(found)
 
 
@@ -178,27 +176,32 @@ def _marks(series: Series, x: Floats, y: Floats, edge: Floats, width: float = 0)
         outline = _line(np.append(x, x[::-1]), np.append(y, edge[::-1]))
         yield tag("path", d=f"{outline}z", fill=colour, fill_opacity=colours.BAND_OPACITY)
     if mark == "bars":
-        ends = zip(*(values[drawn].tolist() for values in (x, y, edge)), strict=True)
+        ends = _kept(drawn, x, y, edge)
         bars = "".join(f"M{at} {end}V{floor}" for at, end, floor in ends)
         yield tag("path", d=bars, stroke=colour, stroke_width=round(width, 1))
     if mark in ("line", "dashes", "joined"):
-        weight, dashes = 2 if mark == "line" else 1.2, "5 4" if mark == "dashes" else None
+        weight = 2 if mark == "line" else 1.2
+        dashes = "5 4" if mark == "dashes" else None
         style = {"stroke_width": weight, "stroke_dasharray": dashes, "stroke_linejoin": "round"}
         yield tag("path", d=_line(x, y), fill="none", stroke=colour, **style)
     if mark in ("points", "joined", "highlight"):
         size = round(axes.point_size(series) * 1.2, 1)
         shape = "diamond" if mark == "highlight" else colours.SHAPES[series.tone]
         outline = _OUTLINES[shape].format(r=size / 2, d=size)
-        places = zip(x[drawn].tolist(), y[drawn].tolist(), strict=True)
-        yield tag("path", d="".join(f"M{a} {b}{outline}" for a, b in places), fill=colour)
+        path = "".join(f"M{across} {down}{outline}" for across, down in _kept(drawn, x, y))
+        yield tag("path", d=path, fill=colour)
 
 
 def _line(x: Floats, y: Floats) -> str:
     """A path through the points, which breaks where a value is missing."""
     drawn = np.isfinite(x + y)
     steps = np.where(np.append(False, drawn[:-1]), "L", "M")
-    parts = zip(*(values[drawn].tolist() for values in (steps, x, y)), strict=True)
-    return "".join(f"{step}{a} {b}" for step, a, b in parts)
+    return "".join(f"{step}{across} {down}" for step, across, down in _kept(drawn, steps, x, y))
+
+
+def _kept(drawn: NDArray[np.bool_], *arrays: NDArray[Any]) -> Iterator[Any]:
+    """For each point that is drawn, its value in each of the arrays."""
+    return zip(*(values[drawn].tolist() for values in arrays), strict=True)
 
 
 def _legend(chart: Chart) -> Html | None:

@@ -1,25 +1,46 @@
-"""A report as HTML: its head with the overview beside it, and then each of its chapters."""
+"""A report as HTML, and any of its tables as the text that pastes into a spreadsheet."""
 
+import csv
+import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from xlreg.markup import Content, Html, joined, tag
 from xlreg.phrases import capitalized
 from xlreg.render import colours
+from xlreg.render.display import DATES, Look, error_of, shown, table_looks
 from xlreg.render.html.charts import chart_html
-from xlreg.render.html.tables import table_html
-from xlreg.sheet import Block, Chapter, Chart, Document, Flag, Overview, Table, Text
+from xlreg.sheet import (
+    Block,
+    Cell,
+    Chapter,
+    Chart,
+    Column,
+    Document,
+    Flag,
+    Overview,
+    Table,
+    Text,
+    Value,
+    plain_cells,
+)
 
 # The controls that stand beside a table, given the table and its name.
 Tools = Callable[[Table, str], Content]
 # The columns of the ToolPak's first two tables, which leave room for the chart beside them both.
 _STATISTICS_WIDTH, _ANOVA_WIDTH = 2, 6
 
+MOST_ROWS = 250
+# A text longer than this wraps.
+_LONG_TEXT = 32
+# A spreadsheet takes pasted text that starts with one of these for a formula.
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+
 
 def report_html(document: Document, tools: Tools = lambda table, name: None) -> Html:
     return joined(
-        _chapter(chapter, at, Overview() if at else document.overview, tools)
+        _chapter(chapter, at, document.overview if at == 0 else Overview(), tools)
         for at, chapter in enumerate(document.chapters)
     )
 
@@ -33,8 +54,7 @@ def contents_html(document: Document) -> Html:
 
 def _in_sentence_case(title: str) -> str:
     """A title in lower case, but for a lone capital such as the F of PARTIAL F TESTS."""
-    text = re.sub(r"\w{2,}|\bA\b", lambda word: word[0].lower(), title)
-    return capitalized(text)
+    return capitalized(re.sub(r"\w{2,}|\bA\b", lambda word: word[0].lower(), title))
 
 
 def colour_styles() -> str:
@@ -59,21 +79,16 @@ def anchor(place: int) -> str:
 
 def _chapter(chapter: Chapter, place: int, overview: Overview, tools: Tools) -> Html:
     widths = [block.width for block in chapter.blocks if isinstance(block, Table)]
-    is_tall = (
-        overview.chart
-        and len(widths) > 1
-        and widths[0] <= _STATISTICS_WIDTH
-        and widths[1] <= _ANOVA_WIDTH
-    )
-    style = "blocks tall-chart" if is_tall else "blocks"
+    is_narrow = len(widths) > 1 and widths[0] <= _STATISTICS_WIDTH and widths[1] <= _ANOVA_WIDTH
+    style = "blocks tall-chart" if overview.chart and is_narrow else "blocks"
     blocks = tag("div", _blocks(chapter, tools), _overview(overview), class_=style)
     return tag("section", tag("h2", chapter.title), blocks, id=anchor(place), class_="card chapter")
 
 
 def _blocks(chapter: Chapter, tools: Tools) -> Iterator[Html]:
     for are_charts, blocks in groupby(chapter.blocks, lambda block: isinstance(block, Chart)):
-        shown = list(filter(None, (_block(block, chapter.title, tools) for block in blocks)))
-        yield tag("div", shown, class_="charts") if are_charts else joined(shown)
+        parts = list(filter(None, (_block(block, chapter.title, tools) for block in blocks)))
+        yield tag("div", parts, class_="charts") if are_charts else joined(parts)
 
 
 def _block(block: Block, chapter: str, tools: Tools) -> Html | None:
@@ -103,3 +118,77 @@ def _paragraphs(paragraphs: Iterable[str | Flag]) -> Iterator[Html]:
 
 def flag_html(flag: Flag) -> Html:
     return tag("p", tag("b", f"{flag.level}: "), flag.text, class_=f"flag {flag.level.lower()}")
+
+
+def table_html(table: Table, name: str) -> Html:
+    """A table's first rows, under the name by which a screen reader calls it."""
+    rows = range(min(table.length, MOST_ROWS))
+    looks = zip(table.columns, table_looks(table, rows), strict=True)
+    columns = [_cells(column, cells, at == 0) for at, (column, cells) in enumerate(looks)]
+    body = tag("tbody", (tag("tr", cells) for cells in zip(*columns, strict=True)))
+    whole = tag("table", tag("thead", tag("tr", _headings(table))), body)
+    box = tag("div", whole, class_="scroll", role="group", aria_label=name, tabindex=0)
+    if len(rows) == table.length:
+        return box
+    rest = f"The first {len(rows):,} of {table.length:,} rows. A copy or the workbook has them all."
+    return Html(box + tag("p", rest, class_="quiet"))
+
+
+def _headings(table: Table) -> Iterator[Html]:
+    if table.caption is not None:
+        yield tag("th", table.caption, colspan=table.width, scope="colgroup", class_="text")
+        return
+    for column in table.columns:
+        if text := shown(column.heading):
+            side = "text" if column.is_text else None
+            yield tag("th", _explained(text, column.meaning), scope="col", class_=side)
+        else:
+            yield tag("td")
+
+
+def _cells(column: Column, looks: Sequence[tuple[Value, Look]], is_first: bool) -> Iterator[Html]:
+    for row, (value, look) in enumerate(looks):
+        text, own = shown(value, look), column.cells[row]
+        level, meaning = (own.level, own.meaning) if isinstance(own, Cell) else (None, None)
+        classes = ["text"] if column.is_text else []
+        if len(text) > _LONG_TEXT:
+            classes.append("long")
+        if level:
+            classes.append(level.lower())
+        style = " ".join(classes) or None
+        content = _explained(text, meaning if column.is_text else None)
+        if is_first and column.is_text and text:
+            yield tag("th", content, scope="row", class_=style)
+        else:
+            yield tag("td", content, class_=style)
+
+
+def _explained(label: str, meaning: str | None) -> Content:
+    if not meaning:
+        return label
+    return tag("button", label, type="button", class_="term", data_meaning=meaning)
+
+
+def table_text(table: Table, decimal_mark: str = ".") -> str:
+    """Every row and every digit, with tabs between the cells."""
+    columns = [_pasted_column(column, decimal_mark) for column in table.columns]
+    text = io.StringIO()
+    writer = csv.writer(text, "excel-tab")
+    writer.writerow(_pasted(heading, decimal_mark) for heading in table.headings)
+    writer.writerows(zip(*columns, strict=True))
+    return text.getvalue()
+
+
+def _pasted_column(column: Column, decimal_mark: str) -> Iterator[str]:
+    # Year first is the one order that spreadsheets read alike in every country.
+    date = Look("", "{0:%Y-%m-%d %H:%M:%S}" if column.format == "moment" else "{0:%Y-%m-%d}")
+    for value in plain_cells(column):
+        yield shown(value, date) if column.format in DATES else _pasted(value, decimal_mark)
+
+
+def _pasted(value: Value, decimal_mark: str) -> str:
+    if isinstance(value, float) and not error_of(value):
+        return repr(float(value)).removesuffix(".0").replace(".", decimal_mark)
+    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_SIGNS):
+        return f"'{value}"
+    return str(value) if type(value) is int else shown(value)

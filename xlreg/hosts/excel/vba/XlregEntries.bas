@@ -4,7 +4,7 @@ Option Private Module
 ' What a dialog holds when it opens: the last entries, or ranges guessed from the selection.
 ' Entries last until Excel closes, and dialogs share those that they have in common.
 
-' The controls that fields.py makes for a report's options have names that start with this.
+' The controls that dialogs.py makes for a report's options have names that start with this.
 Private Const OPTION_PREFIX As String = "Option_"
 ' The tab whose entries, such as rows to leave out, are true of one sheet only.
 Private Const DATA_PAGE As String = "Page_Data"

@@ -2,7 +2,7 @@ Option Explicit
 Option Private Module
 
 ' Excel for Mac has no COM. A script outside its sandbox runs Python once for each request,
-' which goes and returns in a file. The file is binary, as messages.py describes, because VBA's
+' which goes and returns in a file. The file is binary, as mac.py describes, because VBA's
 ' text holds only 15 digits of a number, and follows the locale and the code page.
 
 #If Mac Then

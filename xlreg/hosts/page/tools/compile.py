@@ -18,9 +18,7 @@ _UNUSED_LIBRARIES = re.compile(
     r"|^numpy/(f2py|random|testing|_pyinstaller)/|^rich/(?!__init__|cells|_extension|_unicode_data)"
     r"|^olefile/(olefile2|.*\.(html|rst)$)"
 )
-_DESKTOP_ONLY = re.compile(
-    r"xlreg/(udfs|__main__|hosts/(?!__init__|page/(?!tools/|toolchain|build|shell)))"
-)
+_DESKTOP_ONLY = re.compile(r"xlreg/(udfs|__main__|hosts/(?!__init__|page/(?!tools/|build|shell)))")
 # PEP 552's flag for bytecode that is never checked against a source, and its unused hash.
 _HEADER = importlib.util.MAGIC_NUMBER + b"\1" + bytes(11)
 
@@ -63,6 +61,7 @@ def _compiled(files: Mapping[str, bytes], optimize: int) -> list[tuple[str, byte
 
 
 def _bundle(name: str, files: list[tuple[str, bytes]]) -> None:
-    """As web/bundle.js reads it."""
+    """Writes the files as one, in the form that web/bundle.js reads."""
     index = json.dumps([(path, len(content)) for path, content in files])
-    Path("/out", name).write_bytes(f"{index}\n".encode() + b"".join(each for _, each in files))
+    contents = b"".join(content for _, content in files)
+    Path("/out", name).write_bytes(f"{index}\n".encode() + contents)
