@@ -20,7 +20,7 @@ def texts(*columns):
 
 
 def test_figures_in_one_unit_share_their_decimals():
-    row = [Column(None, np.array([each])) for each in (102197.13, 2563.734631, 97156.7845)]
+    row = [Column(None, np.array([value])) for value in (102197.13, 2563.734631, 97156.7845)]
     assert texts(*row) == [["102,197.13", "2,563.73", "97,156.78"]]
 
 
@@ -74,7 +74,7 @@ def test_a_spreadsheet_shows_the_same(tmp_path):
     assert ">0.0000<" not in page
     # The chapter has an intercept of 146,630.89 and a slope of 43.82.
     assert all(
-        f">{each}<" in report.read_text(encoding="utf-8") for each in ("146,630.89", "43.82")
+        f">{figure}<" in report.read_text(encoding="utf-8") for figure in ("146,630.89", "43.82")
     )
 
 
@@ -95,4 +95,4 @@ def test_an_axis_has_round_marks_around_its_points(values, marks):
 def test_any_values_get_an_axis_that_holds_them(values):
     marks = axes.ticks(np.array(values, dtype=float))
     assert marks == sorted(set(marks))
-    assert all(marks[0] <= each <= marks[-1] for each in values)
+    assert all(marks[0] <= value <= marks[-1] for value in values)

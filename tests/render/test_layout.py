@@ -11,12 +11,7 @@ import pytest
 from openpyxl.utils import get_column_letter
 
 from tests.programs import convert, need
-from tests.reports import (
-    regression_report,
-    report_of,
-    selection_report,
-    write_workbook,
-)
+from tests.reports import regression_report, report_of, selection_report, write_workbook
 from tests.samples import TEXTBOOK, headed
 from xlreg import api, limits
 from xlreg.render.layout import lay_out
@@ -37,7 +32,9 @@ LONG_NAME = "Average monthly spending on advertising in the region, in thousands
 
 
 def drawn(count, length, scale=1.0, name="x"):
-    data = {f"{name}{at}": each[:length].tolist() for at, each in enumerate(RANDOM[: count + 1])}
+    data = {
+        f"{name}{at}": values[:length].tolist() for at, values in enumerate(RANDOM[: count + 1])
+    }
     y, *x = data
     data[y] = [value * scale for value in data[y]]
     return headed(data, y), headed(data, *x)
@@ -52,7 +49,7 @@ BUILDERS = {
     "long": lambda: regression_report(*drawn(2, 300), **ALL),
     "billions and long names": lambda: regression_report(*drawn(3, 30, 1e10, LONG_NAME), **ALL),
     "logistic": lambda: regression_report(
-        [[float(each > 0)] for each in RANDOM[0]], RANDOM[1:3].T.tolist(), **ALL, logistic=True
+        [[float(value > 0)] for value in RANDOM[0]], RANDOM[1:3].T.tolist(), **ALL, logistic=True
     ),
     "best subsets": lambda: selection_report(*PRICES),
     "stepwise": lambda: selection_report(*DRINKS, terms="x, x^2", method="stepwise"),
@@ -77,8 +74,8 @@ def opened(sheet):
 def column_pixels(page, count):
     """A file gives a width in digits, of 7 pixels each."""
     widths = {}
-    for each in page.column_dimensions.values():
-        widths |= dict.fromkeys(range(each.min, each.max + 1), round(7 * each.width))
+    for column in page.column_dimensions.values():
+        widths |= dict.fromkeys(range(column.min, column.max + 1), round(7 * column.width))
     return [widths.get(at + 1, 64) for at in range(count)]
 
 
@@ -96,32 +93,32 @@ def test_each_section_has_a_link_that_leads_to_it_and_names_no_sheet(document, s
     page = opened(sheet)
     cells = [cell for row in page.iter_rows(1, SCREEN_ROWS) for cell in row if cell.hyperlink]
     assert [cell.value.upper() for cell in cells] == [
-        c.title.upper() for c in document.chapters[1:]
+        chapter.title.upper() for chapter in document.chapters[1:]
     ]
     for cell, chapter in zip(cells, document.chapters[1:], strict=True):
-        own = [each for each in sheet.blocks if each.block in chapter.blocks]
-        corners = [f"{get_column_letter(each.column + 1)}{each.row + 1}" for each in own]
+        own = [item for item in sheet.blocks if item.block in chapter.blocks]
+        corners = [f"{get_column_letter(item.column + 1)}{item.row + 1}" for item in own]
         assert cell.hyperlink.location in corners
 
 
 def test_nothing_covers_anything_else(sheet):
-    boxes = [(each.row, each.bottom, each.column, each.right) for each in sheet.blocks]
-    boxes += [(each.row, each.row + 1, each.columns[0], each.columns.stop) for each in sheet.links]
-    for one, other in combinations(boxes, 2):
-        rows_meet = max(one[0], other[0]) < min(one[1], other[1])
-        assert not (rows_meet and max(one[2], other[2]) < min(one[3], other[3])), (one, other)
+    boxes = [(item.row, item.bottom, item.column, item.right) for item in sheet.blocks]
+    boxes += [(link.row, link.row + 1, link.columns[0], link.columns.stop) for link in sheet.links]
+    for box, other in combinations(boxes, 2):
+        rows_meet = max(box[0], other[0]) < min(box[1], other[1])
+        assert not (rows_meet and max(box[2], other[2]) < min(box[3], other[3])), (box, other)
 
 
 def test_every_block_starts_on_the_screens_width_and_is_printed(document, sheet):
     wanted = {block for chapter in document.chapters for block in chapter.blocks}
-    placed = [each for each in sheet.blocks if each.block in wanted]
+    placed = [item for item in sheet.blocks if item.block in wanted]
     assert len(placed) == len(wanted)
-    for each in placed:
-        assert sum(sheet.widths[: each.column + 1]) <= SCREEN_PIXELS
-        pages = [rows for rows, across in sheet.pages if each.right <= across.stop]
-        assert all(any(row in rows for rows in pages) for row in range(each.row, each.bottom))
-        if isinstance(each.block, Chart):
-            assert any(each.row in rows and each.bottom - 1 in rows for rows in pages)
+    for item in placed:
+        assert sum(sheet.widths[: item.column + 1]) <= SCREEN_PIXELS
+        pages = [rows for rows, across in sheet.pages if item.right <= across.stop]
+        assert all(any(row in rows for rows in pages) for row in range(item.row, item.bottom))
+        if isinstance(item.block, Chart):
+            assert any(item.row in rows and item.bottom - 1 in rows for rows in pages)
 
 
 def test_the_corner_has_the_equation_and_the_rows_used():
@@ -170,8 +167,8 @@ def test_a_plain_report_has_a_chart_whose_points_know_their_rows(data, terms, ti
 def test_a_table_past_the_sheets_last_row_goes_on_beside_it(monkeypatch):
     monkeypatch.setattr(limits, "SHEET_ROWS", 310)
     sheet = lay_out(regression_report(*drawn(1, 300), residuals=True))
-    tables = [each.block for each in sheet.blocks if "RESIDUAL" in (each.block.title or "")]
-    numbers = np.concatenate([each.column(g.OBSERVATION.key).cells for each in tables])
+    tables = [item.block for item in sheet.blocks if "RESIDUAL" in (item.block.title or "")]
+    numbers = np.concatenate([table.column(g.OBSERVATION.key).cells for table in tables])
     assert (len(tables), numbers.tolist()) == (2, list(range(1, 301)))
     assert sheet.extent[0] <= 310
 
@@ -192,7 +189,7 @@ def test_a_long_label_takes_more_columns_and_then_more_lines():
     sheet = lay_out(
         Document("Sheet", Chapter("A", [Text("A")]), Overview(), [Chapter("B", tables)])
     )
-    short, long = (each for each in sheet.blocks if isinstance(each.block, Table))
+    short, long = (item for item in sheet.blocks if isinstance(item.block, Table))
     assert (short.spans[0] > 1, short.row + 1 in sheet.lines) == (True, False)
     assert sheet.lines[long.row + 1] > 1
     assert sum(sheet.widths[: long.right]) <= SCREEN_PIXELS

@@ -76,7 +76,8 @@ def test_a_file_saved_while_the_report_is_made_is_kept(xlreg, command, tmp_path,
 @posix
 @pytest.mark.parametrize("mode", [0o600, 0o664])
 def test_a_replaced_file_keeps_its_permissions(xlreg, command, tmp_path, mode):
-    own_workbook(output := tmp_path / "out.xlsx")
+    output = tmp_path / "out.xlsx"
+    own_workbook(output)
     output.chmod(mode)
     os.utime(output, (0, 0))
     assert xlreg(*command, "-o", output, "--overwrite")[0] == 0
@@ -86,7 +87,8 @@ def test_a_replaced_file_keeps_its_permissions(xlreg, command, tmp_path, mode):
 @posix
 @pytest.mark.parametrize("target", ["in.xlsx", "nosuch/../in.xlsx", "in.xlsx/../in.xlsx"])
 def test_no_link_reaches_the_input(xlreg, tmp_path, target):
-    own_workbook(source := tmp_path / "in.xlsx")
+    source = tmp_path / "in.xlsx"
+    own_workbook(source)
     before = source.read_bytes()
     (tmp_path / "out.xlsx").symlink_to(target)
     flags = ("--y", "y", "--x", "x", "-o", tmp_path / "out.xlsx", "--overwrite")
@@ -151,7 +153,9 @@ def test_a_closed_error_output_stops_nothing(command):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such names")
 def test_a_files_name_may_hold_any_bytes_and_steers_no_terminal(tmp_path):
-    source, output = (tmp_path / os.fsdecode(b"caf\xe9\x1b[2J" + e) for e in (b".csv", b".xlsx"))
+    source, output = (
+        tmp_path / os.fsdecode(b"caf\xe9\x1b[2J" + suffix) for suffix in (b".csv", b".xlsx")
+    )
     source.write_text(DATA)
     flags = ["--y", "y", "--x", "x", "--all", "-o", output]
     for status, arguments in [(0, [source]), (1, [f"{source}.csv"]), (2, [source, source])]:

@@ -33,7 +33,7 @@ def test_figure_9_3_cell_for_cell(xlreg, tmp_path):
         "report", CATERING, "--y", "B2:B13", "--x", "A2:A13", "-o", tmp_path / "out.xlsx"
     )
     true = TEXTBOOK["catering"]["exact"]
-    intercept, slope = (list(each.values()) for each in true["coefficients"].values())
+    intercept, slope = (list(figures.values()) for figures in true["coefficients"].values())
     block = {
         1: ["SUMMARY OUTPUT"],
         3: ["Regression Statistics"],
@@ -72,18 +72,8 @@ def test_figure_9_3_cell_for_cell(xlreg, tmp_path):
 
 
 def test_another_confidence_level_fills_only_the_last_two_columns(xlreg, tmp_path):
-    xlreg(
-        "report",
-        table(tmp_path / "d.csv", "xy", *zip(X, Y, strict=True)),
-        "--y",
-        "y",
-        "--x",
-        "x",
-        "--confidence",
-        "99",
-        "-o",
-        tmp_path / "out.xlsx",
-    )
+    path = table(tmp_path / "d.csv", "xy", *zip(X, Y, strict=True))
+    xlreg("report", path, "--y", "y", "--x", "x", "--confidence", "99", "-o", tmp_path / "out.xlsx")
     written = cells(tmp_path / "out.xlsx")
     # R: confint(lm(y ~ x), level = 0.95) and level = 0.99.
     assert [written[at] for at in ("F16", "F18", "H16", "H18")] == like(
@@ -142,7 +132,7 @@ def test_a_long_report_is_whole_in_the_workbook_abridged_in_print_and_sampled_in
     assert numbers.tolist() == list(range(1, 9001))
     assert residuals == pytest.approx(x + noise - np.polyval(np.polyfit(x, x + noise, 1), x))
     assert "8,980 more rows" in printed
-    (chart,) = (each for each in sheet._charts if "Residual" in chart_title(each))
+    (chart,) = (chart for chart in sheet._charts if "Residual" in chart_title(chart))
     drawn = plotted(sheet, chart.series[0].yVal)
     assert f"sample of {len(drawn):,} of 9,000" in chart_title(chart)
     assert len(drawn) <= 5000
@@ -197,16 +187,12 @@ def test_unnamed_values_to_predict_are_in_the_order_of_x(xlreg, yearly, x, value
     assert forecast in printed.partition("FORECASTS")[2]
 
 
-@pytest.mark.parametrize(
-    ("x", "values", "words"),
-    [
-        (["z", "x"], "3,1,200", "has 3 values, but the model needs z and x"),
-    ],
-)
-def test_unnamed_values_that_are_ambiguous_are_refused(xlreg, yearly, x, values, words):
-    status, _, message = xlreg("report", yearly, "--y", "y", "--x", *x, "--predict", values)
+def test_unnamed_values_that_are_ambiguous_are_refused(xlreg, yearly):
+    status, _, message = xlreg(
+        "report", yearly, "--y", "y", "--x", "z", "x", "--predict", "3,1,200"
+    )
     assert status
-    assert words in message
+    assert "has 3 values, but the model needs z and x" in message
 
 
 @pytest.mark.parametrize(

@@ -32,20 +32,23 @@ span { padding: 2pt 5pt; line-height: 15pt; border: 1px solid #aaa }
 def drawn(form, page):
     def inside(parent):
         controls = [*form.controls.values(), page] if page else form.controls.values()
-        shown = [each for each in controls if each.properties["Visible"]]
-        return "".join(box(each) for each in shown if each.properties["Parent"] is parent)
+        shown = [control for control in controls if control.properties["Visible"]]
+        return "".join(box(control) for control in shown if control.properties["Parent"] is parent)
 
     def box(control):
         kind, has = control.vba_type_name, control.properties
         text = escape(has["Caption"] or str(has["Value"]))
         if kind == "MultiPage":
-            names = [(each is page, each.properties["Caption"]) for each in form.pages]
-            text = "".join(f"<span>{'<u>' * on}{name}{'</u>' * on}</span>" for on, name in names)
+            text = ""
+            for tab in form.pages:
+                name = tab.properties["Caption"]
+                text += f"<span><u>{name}</u></span>" if tab is page else f"<span>{name}</span>"
         elif control.is_tick:
             text = ("☐☑" if kind == "CheckBox" else "○◉")[has["Value"]] + " " + text
         text = {"Frame": f"<b>{text}</b>", "Page": ""}.get(kind, text)
         style = ";".join(f"{side}:{has[side]}pt" for side in ("Left", "Top", "Width", "Height"))
-        style += ";color:#505050" * ("ForeColor" in has)
+        if "ForeColor" in has:
+            style += ";color:#505050"
         return (
             f'<div class="{kind}" id="{has["Name"]}" style="{style}">{text}{inside(control)}</div>'
         )

@@ -54,7 +54,7 @@ def modules(addin):
 def statements(modules):
     """Every line of code, without its comments and the insides of its strings."""
     code = "\n".join(modules.values()).replace("\r", "").replace(" _\n", " ")
-    code = re.sub(r"'.*", "", re.sub(r"""("[^"\n]*")|'.*""", lambda m: '""' * bool(m[1]), code))
+    code = re.sub(r"""("[^"\n]*")|'.*""", lambda match: '""' if match[1] else "", code)
     return [line for line in code.split("\n") if not line.startswith("Attribute")]
 
 
@@ -62,7 +62,9 @@ def test_every_function_has_a_wrapper_with_its_description(modules):
     described = dict(
         re.findall(r'Attribute (\w+)\.VB_Description = "(.*)"', modules["XlregFunctions"])
     )
-    assert described == {name: each.summary.replace('"', '""') for name, each in FUNCTIONS.items()}
+    assert described == {
+        name: function.summary.replace('"', '""') for name, function in FUNCTIONS.items()
+    }
 
 
 @pytest.mark.parametrize("function", FUNCTIONS.values(), ids=list(FUNCTIONS))
@@ -115,15 +117,17 @@ def test_that_grammar_rejects_a_planted_fault(line):
 def test_the_analyser_finds_nothing(addin, constants):
     environment = ConditionalCompilationEnvironment({"VBA7": True, "Mac": False} | constants)
     found = analyze_office_file(addin, conditional_compilation=environment)
-    messages = [f"{name}: {each.message}" for name, problems in found.items() for each in problems]
+    messages = [
+        f"{name}: {problem.message}" for name, problems in found.items() for problem in problems
+    ]
     # The analyser does not know these commands, which only Office for Mac has.
     unknown = r"XlregMac: .* not defined: '(AppleScriptTask|GrantAccessToMultipleFiles)'"
-    assert [each for each in messages if not (re.match(unknown, each) and "Mac" in constants)] == []
+    assert [text for text in messages if not (re.match(unknown, text) and "Mac" in constants)] == []
 
 
 def references(member):
-    found = [each for each in vba_reference.find_members(member) if each.library in LIBRARIES]
-    return [vba_reference.get_member(each.type, member, each.library) for each in found]
+    found = [entry for entry in vba_reference.find_members(member) if entry.library in LIBRARIES]
+    return [vba_reference.get_member(entry.type, member, entry.library) for entry in found]
 
 
 def test_every_member_is_in_microsoft_s_reference(statements):
@@ -141,9 +145,12 @@ def test_every_named_argument_is_in_microsoft_s_reference(statements):
     assert len(calls) == sum(":=" in line for line in statements) > 5
     for call in calls:
         named = set(re.findall(r"(\w+):=", call[0]))
-        allowed = [{each.name for each in member.parameters} for member in references(call[1])]
+        allowed = [
+            {parameter.name for parameter in member.parameters} for member in references(call[1])
+        ]
         # The data has no parameters for properties. These are from the page on Range.Address.
-        allowed += [{"RowAbsolute", "ColumnAbsolute", "External"}] * (call[1] == "Address")
+        if call[1] == "Address":
+            allowed.append({"RowAbsolute", "ColumnAbsolute", "External"})
         assert any(named <= names for names in allowed), call[0]
 
 
@@ -165,8 +172,8 @@ def test_the_ribbon_is_linked_and_its_callbacks_exist(addin, modules):
 @each_dialog
 def test_no_control_overlaps_another_or_leaves_its_frame(dialog):
     frames = {
-        each.name: (each.width - 4, each.height - 10 * (each.kind != "Page"))
-        for each in dialog.controls
+        frame.name: (frame.width - 4, frame.height - (0 if frame.kind == "Page" else 10))
+        for frame in dialog.controls
     }
     for control in dialog.controls:
         width, height = frames[control.parent] if control.parent else dialog.size
@@ -182,12 +189,12 @@ def test_no_control_overlaps_another_or_leaves_its_frame(dialog):
 def test_no_caption_is_cut_off_and_the_dialog_fits_a_small_screen(dialog):
     # The forms' Tahoma 8.25 averages under 4.3 points a character, and is 10 points high.
     for control in dialog.controls:
-        room = control.width - 16 * (control.kind in ("CheckBox", "OptionButton"))
+        room = control.width - (16 if control.kind in ("CheckBox", "OptionButton") else 0)
         lines = control.height // 11 if control.kind in ("Label", "CheckBox") else 1
         assert 4.6 * len(control.caption) <= room * lines, control
     # The tabs stand in one row.
-    tabs = [each for each in dialog.controls if each.kind == "Page"]
-    assert not tabs or sum(4.3 * len(each.caption) + 12 for each in tabs) <= tabs[0].width
+    tabs = [control for control in dialog.controls if control.kind == "Page"]
+    assert not tabs or sum(4.3 * len(tab.caption) + 12 for tab in tabs) <= tabs[0].width
     # 1366 by 768 pixels at 125%, less the taskbar and the title bar. A Mac's 4/3 is less.
     assert dialog.size[0] <= 819
     assert dialog.size[1] <= 400
@@ -199,8 +206,12 @@ def test_the_regression_dialog_has_the_toolpak_s_fields_in_its_tab_order():
         *("Output Range", "New Worksheet Ply", "New Workbook", "Residuals"),
         *("Standardized Residuals", "Residual Plots", "Line Fit Plots", "Normal Probability Plots"),
     ]
-    first_page = [each for each in dialogs()[0].controls if str(each.parent).startswith("Frame")]
-    assert [each.caption.rstrip(":") for each in first_page if each.caption.strip(".")] == toolpak
+    first_page = [
+        control for control in dialogs()[0].controls if str(control.parent).startswith("Frame")
+    ]
+    assert [
+        control.caption.rstrip(":") for control in first_page if control.caption.strip(".")
+    ] == toolpak
 
 
 def test_a_new_option_reaches_the_dialog_from_its_declaration():

@@ -100,7 +100,7 @@ def test_a_smaller_report_leaves_nothing_of_the_one_that_it_replaces(excel):
         excel.submit({"Residuals": ticked, "Line Fit Plots": ticked})
         assert len(excel.charts()) == 1 + ticked
     ((cells, *_),), ((expected, *_),) = (
-        s["sheets"].values() for s in (excel.state(), summary_alone)
+        state["sheets"].values() for state in (excel.state(), summary_alone)
     )
     assert cells == expected
 

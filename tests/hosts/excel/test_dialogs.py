@@ -66,7 +66,7 @@ def test_each_toolpak_option_has_its_effect(excel, entries, text, charts):
 
 @pytest.mark.parametrize(
     "option",
-    [each for each in REPORTS["report"].options if each.group == "Extra sections"],
+    [option for option in REPORTS["report"].options if option.group == "Extra sections"],
     ids=lambda option: option.name,
 )
 def test_each_extra_section_changes_the_report(excel, option):
@@ -174,7 +174,9 @@ def test_the_pickers_fill_their_boxes_and_a_cancelled_pick_changes_nothing(excel
 
     excel.picks = ["B1:B13", "A1:A13,C1:C13", "E1", None]
     pickers = ("YRangePicker", "XRangePicker", "OutputRangePicker", "YRangePicker")
-    excel.click("Regression", *(lambda form, p=p: form.click(p) for p in pickers), check)
+    excel.click(
+        "Regression", *(lambda form, picker=picker: form.click(picker) for picker in pickers), check
+    )
 
 
 @pytest.mark.parametrize(

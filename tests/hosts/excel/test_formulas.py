@@ -132,7 +132,7 @@ def test_no_digit_is_lost_and_cells_ribbon_and_python_agree(on_both):
     assert [row[-1] for row in terms[1:]] == x
     slope = on_both.enter("G1", "=REG_SLOPE(B1:B12,A1:A12)")
     assert slope == pytest.approx(
-        udfs.REG_SLOPE([[v] for v in y], [[v] for v in x]), rel=1e-13, abs=0
+        udfs.REG_SLOPE([[value] for value in y], [[value] for value in x]), rel=1e-13, abs=0
     )
     on_both.submit({"Input Y Range": "B1:B12", "Input X Range": "A1:A12"})
     assert on_both.read("B18") == slope
@@ -156,9 +156,12 @@ def test_every_function_shows_in_cells_what_it_returns_in_python(on_windows, nam
     last = {"REG_HOLDOUT": "holdout", "REG_SEASONAL": "season_length", "REG_AHEAD": "new_x"}.get(
         name
     )
-    needed = [each.name if not each.optional or each.name == last else "" for each in arguments]
-    formula = ",".join(str((values | typed).get(each, "")) for each in needed).rstrip(",")
-    given = values | {each: [[cell] for cell in column] for each, column in columns.items()}
+    needed = [
+        argument.name if not argument.optional or argument.name == last else ""
+        for argument in arguments
+    ]
+    formula = ",".join(str((values | typed).get(key, "")) for key in needed).rstrip(",")
+    given = values | {key: [[cell] for cell in column] for key, column in columns.items()}
     expected = FUNCTIONS[name].call(*map(given.get, needed))
     assert not isinstance(expected, ErrorText)
     on_windows.type_columns("A1", *columns.values())

@@ -209,4 +209,4 @@ def test_of_a_traceback_the_user_reads_the_last_line(home, monkeypatch):
 def test_doctor_knows_an_excel_that_is_too_old(tmp_path, monkeypatch, version, count):
     monkeypatch.setattr(obstacles, "_MAC_EXCEL", tmp_path / "Info.plist")
     (tmp_path / "Info.plist").write_bytes(plistlib.dumps({"CFBundleShortVersionString": version}))
-    assert ["docs/page.md" in each.cure for each in obstacles.mac_obstacles()] == [True] * count
+    assert ["docs/page.md" in fault.cure for fault in obstacles.mac_obstacles()] == [True] * count

@@ -31,8 +31,11 @@ OFFICE = r"SOFTWARE\Microsoft\Office\ClickToRun\Configuration"
 def test_what_will_stop_excel_is_a_fault_that_points_to_the_page(monkeypatch, keys, fault):
     monkeypatch.setenv("LOCALAPPDATA", "nowhere")
     monkeypatch.setattr(obstacles, "_values", lambda key, root="": keys.get(key, {}))
-    found = [(fault in e.fact, "docs/page.md" in e.cure) for e in obstacles.windows_obstacles()]
-    assert found == [(True, True)] * bool(fault)
+    found = [
+        (fault in finding.fact, "docs/page.md" in finding.cure)
+        for finding in obstacles.windows_obstacles()
+    ]
+    assert found == ([(True, True)] if fault else [])
 
 
 def test_a_python_for_arm_is_not_blamed_on_an_antivirus_program(monkeypatch, tmp_path):

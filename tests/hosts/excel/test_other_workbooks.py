@@ -31,7 +31,7 @@ def test_1_0_s_formulas_give_what_they_gave(excel):
     assert len(cells) > 50
     now = [excel.read(f"Formulas!{cell.coordinate}") for cell in cells]
     then = [cell.value for cell in cells]
-    assert now == [pytest.approx(each, rel=1e-10) if type(each) is float else each for each in then]
+    assert now == [pytest.approx(old, rel=1e-10) if type(old) is float else old for old in then]
     assert excel.messages == []
 
 

@@ -42,7 +42,7 @@ class Windows:
             shutil.copy(library, self.environment)
         # wine sets these from its registry, whatever the environment says, so Python sets them.
         folders = {"APPDATA": "Roaming", "LOCALAPPDATA": "Local", "TMPDIR": "Temp"}
-        settings = {name: windows_path(folder / each) for name, each in folders.items()}
+        settings = {name: windows_path(folder / subfolder) for name, subfolder in folders.items()}
         (packages / "folders.pth").write_text(f"import os; os.environ.update({settings!a})")
 
     def start(self, program, *arguments, **options):

@@ -16,7 +16,8 @@ def test_it_says_so_if_node_is_absent(xlreg, tmp_path, monkeypatch):
 
 
 def test_it_does_not_replace_another_page(xlreg, tmp_path):
-    (course := tmp_path / "index.html").write_text("My course")
+    course = tmp_path / "index.html"
+    course.write_text("My course")
     status, _, error = xlreg("page", "-o", course)
     assert (status, "another name" in error, course.read_text()) == (1, True, "My course")
 
@@ -35,6 +36,6 @@ def test_an_installed_wheel_builds_the_same_page_from_nothing(built, tmp_path):
     run(uv, "pip", "install", "--python", place, *tmp_path.glob("*.whl"))
     page.write_bytes(built.read_bytes()[:1000])
     run(place / "bin/xlreg", "page", XDG_CACHE_HOME=str(tmp_path / "cache"))
-    ours, theirs = (each.read_bytes().partition(b"data-part=") for each in (page, built))
+    ours, theirs = (path.read_bytes().partition(b"data-part=") for path in (page, built))
     assert ours[0] == theirs[0]
     assert abs(len(ours[2]) - len(theirs[2])) < 10_000

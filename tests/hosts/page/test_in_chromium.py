@@ -79,8 +79,12 @@ def test_figure_9_3_and_its_workbook_are_the_desktops(student, xlreg, tmp_path):
         path = tmp_path / f"{button}.xlsx"
         assert xlreg("report", CATERING, *flags, *more, "-o", path)[0] == 0
         ours, theirs = student.download(button), openpyxl.load_workbook(path)
-        expected = {at: getattr(v, "text", v) for at, v in cells(theirs.worksheets[0]).items()}
-        found = {at: getattr(v, "text", v) for at, v in cells(ours.worksheets[0]).items()}
+        expected = {
+            at: getattr(value, "text", value) for at, value in cells(theirs.worksheets[0]).items()
+        }
+        found = {
+            at: getattr(value, "text", value) for at, value in cells(ours.worksheets[0]).items()
+        }
         assert found == {at: nearly(value) for at, value in expected.items()}
         assert len(ours.worksheets[0]._charts) == len(theirs.worksheets[0]._charts) > 3
         source = cells(openpyxl.load_workbook(CATERING).worksheets[0])
@@ -273,7 +277,7 @@ def violations(page):
         absent("axe-core is not installed: run npm ci")
     page.evaluate(AXE.read_text(encoding="utf-8") + ";0")
     found = page.evaluate("axe.run()")["violations"]
-    return [(each["id"], [node["html"][:120] for node in each["nodes"][:3]]) for each in found]
+    return [(fault["id"], [node["html"][:120] for node in fault["nodes"][:3]]) for fault in found]
 
 
 @pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])

@@ -10,15 +10,7 @@ from tests.samples import ROOT
 from xlreg.hosts.page.build import compiled_package, install_wheels
 
 HERE = Path(__file__).parent
-CORE = [
-    "catalogue",
-    "data",
-    "design",
-    "render",
-    "tools",
-    "stats",
-    "test_hard_inputs.py",
-]
+CORE = ["catalogue", "data", "design", "render", "tools", "stats", "test_hard_inputs.py"]
 
 
 def run(tools, standard, code, **folders):
@@ -55,8 +47,8 @@ def test_nothing_that_xlreg_imports_was_pruned_from_the_page(tools, tmp_path):
     xlreg.write_bytes(compiled_package(tools)[xlreg.name])
     code = (
         "import importlib, pkgutil, xlreg, olefile, charset_normalizer, rich.cells\n"
-        "for each in pkgutil.walk_packages(xlreg.__path__, 'xlreg.'):\n"
-        "    print(importlib.import_module(each.name).__name__)"
+        "for module in pkgutil.walk_packages(xlreg.__path__, 'xlreg.'):\n"
+        "    print(importlib.import_module(module.name).__name__)"
     )
     assert "xlreg.render.xlsx" in run(tools, standard, code, a=libraries, b=xlreg).split()
     # numpy would import this only when it is used.

@@ -36,7 +36,9 @@ class Script:
         return self.act("open", name, text.encode(), **details)
 
     def set(self, **fields):
-        self.fields |= {name: v if isinstance(v, list) else [v] for name, v in fields.items()}
+        self.fields |= {
+            name: value if isinstance(value, list) else [value] for name, value in fields.items()
+        }
         return self.act()
 
     def tree(self, region):
@@ -68,14 +70,9 @@ def test_the_preview_gives_each_columns_type_and_what_was_read(script):
     rows = [f'2024-01-0{at},2020 Q{at},"$1,{at}00",{"ab"[at % 2]},{at}' for at in (1, 2, 3, 4)]
     script.open("\n".join(["Day,Quarter,Cost,Kind,Odd", *rows]) + "O")
     head, first = script.tree("preview").findall(".//tr")[:2]
-    assert [each.text for each in head.iter("span")] == [
-        "date",
-        "period",
-        "number",
-        "category",
-        "mixed",
-    ]
-    assert [each.text for each in first][:5] == ["2", "1 Jan 2024", "2020 Q1", "1100", "b"]
+    kinds = [span.text for span in head.iter("span")]
+    assert kinds == ["date", "period", "number", "category", "mixed"]
+    assert [cell.text for cell in first][:5] == ["2", "1 Jan 2024", "2020 Q1", "1100", "b"]
 
 
 def test_the_preview_says_why_a_row_is_left_out(script):
@@ -106,7 +103,7 @@ def test_the_data_sheet_keeps_each_cell_at_its_address(script):
 
 def test_cells_without_headings_are_chosen_by_their_letters(script):
     script.open(SHOPS.partition("\n")[2])
-    columns = {each.text: each.get("value") for each in script.tree("columns").iter("option")}
+    columns = {option.text: option.get("value") for option in script.tree("columns").iter("option")}
     script.set(y=columns["Column B"], x=[columns["Column A"]])
     assert "0.7714" in script.text("report")
     assert script.data_sheet()[:2] == [(1, 2), (2, 4)]
@@ -115,7 +112,7 @@ def test_cells_without_headings_are_chosen_by_their_letters(script):
 def test_a_response_before_a_tilde_keeps_the_ticked_x(script):
     script.open(SHOPS).set(y="Sales", x=["Ads"], terms="LN(Y) ~")
     script.act("answer", setting="terms", value="Ads^2")
-    labels = [each.text_content() for each in script.tree("report").iter("th")]
+    labels = [heading.text_content() for heading in script.tree("report").iter("th")]
     assert (labels.count("Ads"), labels.count("Ads^2")) == (1, 1)
     assert "LN(Sales)" in script.text("report")
 
@@ -133,10 +130,10 @@ def test_a_corrected_file_keeps_the_model_but_no_row_numbers(script):
 
 
 def test_every_hard_input_is_shown_or_refused_in_words(script):
-    files = [each for each in (ROOT / "tests/hard_inputs").iterdir() if each.suffix != ".json"]
+    files = [path for path in (ROOT / "tests/hard_inputs").iterdir() if path.suffix != ".json"]
     for path in files:
         script.act("open", path.name, path.read_bytes())
-        columns = [each.get("value") for each in script.tree("columns").iter("input")]
+        columns = [box.get("value") for box in script.tree("columns").iter("input")]
         if len(columns) > 1:
             script.set(y=columns[-1], x=columns[-2:-1])
         assert script.text("report") or script.text("notice")

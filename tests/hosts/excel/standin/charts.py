@@ -106,8 +106,8 @@ def load_charts(book, path):
         sheet.shapes_.clear()
         sheet.part_name = ""
         for chart in stored._charts:
-            series = [each for part in chart._charts for each in part.series]
-            sources = [(each.xVal or each.cat, each.yVal or each.val) for each in series]
+            series = [line for part in chart._charts for line in part.series]
+            sources = [(line.xVal or line.cat, line.yVal or line.val) for line in series]
             formulas = [",".join(_formula(source) for source in pair) for pair in sources]
             first, last = chart.anchor._from, chart.anchor.to
             under = Cells(sheet, first.col + 1, first.row + 1, last.col + 1, last.row + 1)
@@ -122,7 +122,7 @@ def _formula(source):
 def copy_with_sheet(source, copy):
     """The charts of a copied sheet read the copy."""
     for chart in charts_on(source):
-        series = [[replace(cells, sheet=copy) for cells in each.cells] for each in chart.series]
+        series = [[replace(cells, sheet=copy) for cells in line.cells] for line in chart.series]
         Chart(copy, chart.under, series)
 
 
@@ -131,7 +131,7 @@ def copy_with_cells(sheet, area, target, down, across):
     for chart in list(charts_on(sheet)):
         under = chart.under
         if area.contains(under.top, under.left) and area.contains(under.bottom, under.right):
-            Chart(target, under.shifted(down, across), [each.cells for each in chart.series])
+            Chart(target, under.shifted(down, across), [line.cells for line in chart.series])
 
 
 def shift_all(sheet, down, across):

@@ -121,7 +121,7 @@ class Excel:
                 self.add_module(name, source, "standard" if name.startswith("Xlreg") else "class")
         with ZipFile(self.system.addin) as package:
             ribbon = ElementTree.fromstring(package.read("customUI/customUI.xml"))
-        self._buttons = {each.get("label"): each.get("onAction") for each in ribbon.iter()}
+        self._buttons = {button.get("label"): button.get("onAction") for button in ribbon.iter()}
         self.expose("XlregFunctions")
         self.addin_events = self.interpreter.bind_document("ThisWorkbook", addin)
         self.addin_events.vba_get("Workbook_Open")
@@ -141,7 +141,7 @@ class Excel:
 
     def _caller(self, name):
         def call(context, *arguments):
-            result = self.interpreter.run(name, [self._argument(each) for each in arguments])
+            result = self.interpreter.run(name, [self._argument(value) for value in arguments])
             if not isinstance(result, VBAArray):
                 return _engine_book.scalar(result)
             # Reported for real Excel in xlwings' issue 456.
@@ -165,8 +165,12 @@ class Excel:
         if isinstance(value, formula_values.Array):
             rows = [[self._argument(item) for item in row] for row in value.rows]
             # Excel passes one row as an array of one dimension.
-            bounds = [(1, len(rows))] * (len(rows) > 1) + [(1, len(rows[0]))]
-            return VBAArray(bounds, items=[x for column in zip(*rows, strict=True) for x in column])
+            bounds = [(1, len(rows[0]))]
+            if len(rows) > 1:
+                bounds.insert(0, (1, len(rows)))
+            return VBAArray(
+                bounds, items=[item for column in zip(*rows, strict=True) for item in column]
+            )
         if isinstance(value, formula_values.CellError):
             return VBAErrorValue(ERROR_NUMBERS[value.code])
         return MISSING if isinstance(value, formula_values.Empty) else value

@@ -91,8 +91,8 @@ class Form(UserClassInstance):
         for stored in stored_controls:
             if stored.kind == "MSForms.TabStrip":
                 captions = [
-                    each.text
-                    for each in parse_string_array(stored.record.arrays["Items"], "cp1252")
+                    item.text
+                    for item in parse_string_array(stored.record.arrays["Items"], "cp1252")
                 ]
                 continue
             control = Control(self, stored, parent, positions[stored.id])
@@ -143,7 +143,7 @@ class Form(UserClassInstance):
                 re.sub(r"( \(.*)?:$", "", control.properties["Caption"]),
             )
             if name in names and control.vba_type_name != "Frame":
-                return controls[index + (control.vba_type_name == "Label")]
+                return controls[index + 1] if control.vba_type_name == "Label" else control
         raise KeyError(name)
 
     def fill(self, entries):
@@ -153,8 +153,10 @@ class Form(UserClassInstance):
     @property
     def answers(self):
         """The captions of the buttons that answer a question."""
-        buttons = [each.properties for name, each in self.controls.items() if "Answer" in name]
-        return [each["Caption"] for each in buttons if each["Visible"]]
+        buttons = [
+            control.properties for name, control in self.controls.items() if "Answer" in name
+        ]
+        return [button["Caption"] for button in buttons if button["Visible"]]
 
     def click(self, name):
         assert self._control(name).properties["Visible"]
@@ -162,7 +164,7 @@ class Form(UserClassInstance):
 
     def press(self, role):
         """Enter presses the Default button, and Esc the Cancel button."""
-        (name,) = (name for name, each in self.controls.items() if each.properties.get(role))
+        (name,) = (name for name, control in self.controls.items() if control.properties.get(role))
         self.click(name)
 
     def close_box(self):

@@ -24,13 +24,17 @@ def supply(owner, name):
     """The member takes the parameters that Microsoft's reference gives it, by their names."""
 
     def register(function):
-        parameters = tuple(each.name for each in get_member(owner.__name__, name).parameters)
+        parameters = tuple(
+            parameter.name for parameter in get_member(owner.__name__, name).parameters
+        )
 
         def call(target, *values):
             excel = _excel(target)
             excel.fail_if_planned(f"{owner.__name__}.{name}")
             given = zip(parameters, values, strict=True)
-            return function(excel, target, **{k: v for k, v in given if v is not MISSING})
+            return function(
+                excel, target, **{key: value for key, value in given if value is not MISSING}
+            )
 
         owner._vba_members[name.lower()] = MemberSpec(name, "method", call, parameters=parameters)
 
@@ -113,7 +117,7 @@ _LINK = re.compile(r"'((?:[^']|'')+\.xlam)'!", re.IGNORECASE)
 @supply(Workbook, "LinkSources")
 def _links(excel, book, Type):
     formulas = [cell.formula for sheet in book.sheets_ for cell in sheet.cells_.values()]
-    found = {path.replace("''", "'") for each in formulas for path in _LINK.findall(each)}
+    found = {path.replace("''", "'") for formula in formulas for path in _LINK.findall(formula)}
     return VBAArray([(1, len(found))], items=sorted(found)) if found else EMPTY
 
 
@@ -170,13 +174,13 @@ def _insert(excel, cells):
     cells.Insert()
     sheet.merged_areas = [
         replace(
-            m,
-            top=m.top + down,
-            bottom=m.bottom + down,
-            left=m.left + across,
-            right=m.right + across,
+            merge,
+            top=merge.top + down,
+            bottom=merge.bottom + down,
+            left=merge.left + across,
+            right=merge.right + across,
         )
-        for m in merged
+        for merge in merged
     ]
     charts.shift_all(sheet, down, across)
     return True

@@ -126,7 +126,8 @@ class MacSystem:
         self.user_grants, self.granted = True, []
 
     def _grant(self, paths):
-        self.granted += map(Path, paths.items * self.user_grants)
+        if self.user_grants:
+            self.granted += map(Path, paths.items)
         return self.user_grants
 
     def close(self):
