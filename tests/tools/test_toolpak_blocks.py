@@ -91,6 +91,7 @@ def test_a_redundant_column_leaves_the_statistics_of_the_smaller_model(path, tmp
     assert estimates.count("#N/A") == len(case["dropped_x"])
 
 
-def test_labels_on_data_without_headings_are_pointed_out(tmp_path):
-    case = json.loads((BLOCKS[0].parent / "033.json").read_text(encoding="utf-8"))
+@pytest.mark.parametrize("path", [path for path in BLOCKS if path.stem == "033"])
+def test_labels_on_data_without_headings_are_pointed_out(path, tmp_path):
+    case = json.loads(path.read_text(encoding="utf-8"))
     assert "was not fitted" in str(report(case, tmp_path / "report.xlsx"))
