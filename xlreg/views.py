@@ -34,7 +34,7 @@ from xlreg.design.terms import (
 )
 from xlreg.errors import XlregError
 from xlreg.render.display import look, shown
-from xlreg.settings import Settings
+from xlreg.settings import ALL_ROWS, Settings
 from xlreg.sheet import Column, Document, Format, Placed, Sheet, Value, plain_cells
 from xlreg.sheet import Table as TableBlock
 from xlreg.spec import Spec
@@ -160,6 +160,8 @@ def view_table(file: DataFile, spec: Spec) -> TableView:
     """The Spec's sheet, or the first that has data. It runs across if Y heads one of its rows."""
     settings, _ = REPORTS[spec["tool"]].read(spec.get("options", {}))
     reading = Settings(**{name: getattr(settings, name) for name in _READING})
+    # Rows that are in doubt are shown, so that a report can ask about them beside the data.
+    reading = replace(reading, keep=reading.keep or ALL_ROWS)
     grid = first_grid(file, spec.get("sheet") or None)
     return _view(file, grid.name, spec.get("y") in _row_headings(file, grid.name), reading)
 
@@ -179,7 +181,7 @@ def _view(file: DataFile, sheet: str, across: bool, settings: Settings) -> Table
     grid = first_grid(file, sheet or None)
     if not across:
         return TableView(file, whole_table(grid, settings), _row_headings(file, sheet))
-    down = whole_table(grid, replace(settings, exclude=Settings.exclude, keep=Settings.keep))
+    down = whole_table(grid, replace(settings, exclude=Settings.exclude, keep=ALL_ROWS))
     headings = [field.name for field in down.fields[1:] if is_label(field.heading)]
     return TableView(file, whole_table(grid.turned(), settings), headings)
 
@@ -212,7 +214,8 @@ def _column_view(table: Table, field: Field) -> ColumnView:
         return ColumnView(field, "unclear", field.numbers)
     if column.kind == "category":
         return ColumnView(field, column.kind, field.numbers)
-    return ColumnView(field, "mixed" if column.strays else "number", column.values)
+    is_mixed = any(text != field.heading for text in column.strays.values())
+    return ColumnView(field, "mixed" if is_mixed else "number", column.values)
 
 
 def _placed(column: ColumnView, at: int) -> Placed:

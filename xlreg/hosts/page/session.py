@@ -10,7 +10,7 @@ import numpy as np
 
 from xlreg import api, limits
 from xlreg.api import DataFile, anchor, table_text
-from xlreg.errors import Question, XlregError
+from xlreg.errors import XlregError
 from xlreg.hosts.page import form
 from xlreg.hosts.page.examples import EXAMPLES
 from xlreg.hosts.page.fields import (
@@ -106,10 +106,10 @@ def _turn_to(file: DataFile, sheet: str, reply: Reply) -> None:
     try:
         view = api.view_table(file, api.Spec(tool="report", sheet=sheet))
         sheet, headings = view.sheet, [column.name for column in view.columns]
-    except XlregError as error:
-        if not sheet and not isinstance(error, Question):
+    except XlregError:
+        if not sheet:
             raise
-        # The screen will ask, or say what is wrong with this sheet.
+        # The screen will say what is wrong with this sheet.
         headings = []
         reply.regions |= dict.fromkeys(("columns", "suggestions", "extent"), "")
     reply.fields = for_new_data(bool(headings) and headings == reply.memory.headings)
