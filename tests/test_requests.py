@@ -187,3 +187,78 @@ def test_the_ribbon_s_spec_is_plain_json_that_a_saved_workbook_can_run_again(mon
     again = run_report(specs[0], api.DataFile("saved.xlsx", file_content(request, ".xlsx")))
     assert again.rows.fitted.tolist() == [row for row in ALL_ROWS if row != 4]
     assert plain_cells(again.head.blocks[-1].columns[1]) == expected.coefficients
+
+
+@pytest.mark.parametrize("host", EVERY_WAY)
+@pytest.mark.parametrize("keep", ["all", "17", "all, 17"])
+def test_a_complete_last_row_that_reads_like_a_note_can_be_kept(keep, host):
+    kinds = [*"ab" * 7, "a", "Data: c"]
+    rows = table({"Kind": kinds, "Ads": ADS, "Sales": SALES})
+    dummies = [np.array(kinds) == kind for kind in ("b", "Data: c")]
+    request = Request(rows, "Sales", ["Kind", "Ads"], settings={"keep": keep})
+    assert fit(host, request) == least_squares(ALL_ROWS, SALES, *dummies, ADS)
+
+
+@pytest.mark.parametrize("host", BY_HEADING)
+def test_a_short_second_block_is_asked_about_once(host):
+    rows, asked = table({"Ads": ADS, "Sales": SALES}), []
+    rows[14:14] = [[None, None], rows[0]]
+
+    def yes(question, answers):
+        asked.append(question)
+        return answers[-1]
+
+    result = fit(host, Request(rows, "Sales", ["Ads"]), yes)
+    assert (len(asked), result.coefficients) == (
+        1,
+        least_squares(ALL_ROWS, SALES, ADS).coefficients,
+    )
+
+
+@pytest.mark.parametrize("host", ["csv", "xlsx"])
+def test_a_time_column_may_have_the_word_and_in_its_heading(host):
+    years = list(range(2016, 2000, -1))
+    rows = table({"Sales": SALES, "Ads": ADS, None: [None] * 16, "Time and date": years})
+    request = Request(rows, "Sales", ["Ads"], "TREND()", {"time": "Time and date"})
+    assert fit(host, request) == least_squares(ALL_ROWS, SALES, ADS, range(16, 0, -1))
+
+
+def test_a_compared_model_with_no_terms_has_just_the_given_x(xlreg, tmp_path):
+    data, output = tmp_path / "data.csv", tmp_path / "out.xlsx"
+    rows = table({"Sales": SALES, "Ads": ADS, "Age": AGE})
+    data.write_bytes(file_content(Request(rows, "Sales", []), ".csv"))
+    models = ("--model", "LN(Sales) ~", "--model", "Age")
+    assert xlreg("compare", data, "--y", "Sales", "--x", "Ads^2", *models, "-o", output)[0] == 0
+    cells = report_cells(output)
+    at = {text: row for (row, column), text in cells.items() if column == 1}
+    first = [cells[at[name], 2] for name in ("Intercept", "Ads^2")]
+    assert first == least_squares(ALL_ROWS, np.log(SALES), np.square(ADS)).coefficients
+
+
+def test_period_codes_count_periods_after_an_empty_first_cell():
+    months = [202411, 202412, 202501, 202502, 202503, 202504]
+    slope = np.polyfit(range(6), SALES[1:7], 1)[0]
+    assert udfs.REG_SLOPE(SALES[:7], [None, *months]) == pytest.approx(slope)
+
+
+def test_an_error_in_the_holdout_s_column_does_not_matter_in_a_row_left_out():
+    marks = ["Train"] * 12 + ["Test"] * 3 + [ErrorText("#N/A")]
+    y, x = [["Sales"], *zip(SALES)], [["Ads", "Set"], *zip(ADS, marks, strict=True)]
+    slope = udfs.REG_SLOPE(y, x, settings="holdout=Set; exclude=17")
+    assert slope == pytest.approx(np.polyfit(ADS[:12], SALES[:12], 1)[0])
+
+
+@pytest.mark.parametrize("host", BY_HEADING)
+@pytest.mark.parametrize("headings", [["Qty", "Rate"], ["Sales", "Ads"]])
+def test_keeping_all_does_not_fit_another_table(headings, host):
+    rows = [*table({"Ads": ADS, "Sales": SALES}), [None, None], headings, [2, 100], [7, 300]]
+    request = Request(rows, "Sales", ["Ads"], settings={"keep": "all"})
+    assert fit(host, request) == least_squares(ALL_ROWS, SALES, ADS)
+
+
+@pytest.mark.parametrize("host", EVERY_WAY)
+def test_a_word_among_periods_may_be_called_missing(host):
+    quarters = [f"{2020 + t // 4} Q{t % 4 + 1}" for t in range(15)]
+    rows = table({"Quarter": [*quarters, "Later"], "Sales": SALES})
+    request = Request(rows, "Sales", ["Quarter"], settings={"keep": "17", "missing": "Later"})
+    assert fit(host, request) == least_squares(range(2, 17), SALES[:15], range(1, 16))

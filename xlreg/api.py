@@ -16,7 +16,8 @@ from xlreg.data.ranges import Ranges
 from xlreg.data.rules import AS_ASKED
 from xlreg.loading import load
 from xlreg.settings import ALL_ROWS
-from xlreg.sheet import Document, Table
+from xlreg.sheet import Document
+from xlreg.sheet import Table as TableBlock
 from xlreg.spec import Entries, Entry, Spec
 from xlreg.tools import FUNCTIONS, REPORTS
 
@@ -56,7 +57,7 @@ __all__ = [
     "Report",
     "Spec",
     "Stream",
-    "Table",
+    "TableBlock",
     "TableView",
     "anchor",
     "colour_styles",

@@ -23,7 +23,8 @@ class RowRun(NamedTuple):
 
 
 Rows = NewType("Rows", tuple[RowRun, ...])
-ALL_ROWS = Rows((RowRun(range(1, SHEET_ROWS + 1)),))
+# What the word all stands for among rows.
+ALL_ROWS = RowRun(range(1, SHEET_ROWS + 1))
 Values = NewType("Values", tuple[str, ...])
 Errors = Literal["classical", "robust", "hc3", "newey-west", "clustered"]
 

@@ -9,13 +9,14 @@ Entries = Mapping[str, Entry]
 
 
 class Spec(TypedDict, total=False):
-    """Every host builds one of these, and nothing else tells a report what to do."""
+    """Every host builds one of these. With its source, it is all that a report is given."""
 
     # A report's command, such as "report" or "forecast".
     tool: Required[str]
     # With no sheet, it is the first that has Y and X.
     sheet: str
-    # Y and each X is a heading, or else a term, or else a range.
+    # Y and each X is a heading, or else a term, or else a range. The ribbon's source holds the
+    # cells of its ranges, so there these only say where to find them again in the saved workbook.
     y: str
     x: Sequence[str]
     # By name: the terms, the roles, the answers to questions and the tool's own options.

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlreg.addresses import column_letters
+from xlreg import limits
 from xlreg.data.cells import Floats, Indices, as_text
 from xlreg.data.fields import Field, bracketed
 from xlreg.data.files.file import DataFile
 from xlreg.data.files.finding import first_grid, whole_table
+from xlreg.data.files.grid import Grid
 from xlreg.data.files.heading_rows import likely_heading_row
 from xlreg.data.headings import is_label
 from xlreg.data.roles import Roles
@@ -20,6 +21,7 @@ from xlreg.data.rules import decide
 from xlreg.data.table import Table
 from xlreg.data.time.index import Certainty, read_index
 from xlreg.data.time.units import DAYS
+from xlreg.data.time_words import kind_of_time
 from xlreg.data.value_rules import SPELLING
 from xlreg.design.parser import parse_formula
 from xlreg.design.terms import (
@@ -34,8 +36,8 @@ from xlreg.design.terms import (
 )
 from xlreg.errors import XlregError
 from xlreg.render.display import look, shown
-from xlreg.settings import ALL_ROWS, Settings
-from xlreg.sheet import Column, Document, Format, Placed, Sheet, Value, plain_cells
+from xlreg.settings import ALL_ROWS, RowRun, Rows, Settings
+from xlreg.sheet import Cell, Column, Document, Format, Placed, Sheet, Value, plain_cells
 from xlreg.sheet import Table as TableBlock
 from xlreg.spec import Spec
 from xlreg.tools import REPORTS
@@ -48,7 +50,7 @@ _KEY_FIGURES = (
     glossary.STANDARD_ERROR,
 )
 # The settings that change how a table is read, whatever the model.
-_READING = ("labels", "missing", "decimal_mark", "date_order", "exclude", "keep")
+_READING = ("labels", "missing", "decimal_mark", "date_order", "keep")
 # Powers, products and lags usually go beside their column. These usually take its place.
 _REPLACEMENTS = (Change, Difference, Dummy, Function, Sum)
 
@@ -70,12 +72,7 @@ class ColumnView:
 
     @property
     def name(self) -> str:
-        if self.has_heading:
-            return self.field.name
-        origin = self.field.cells.origin
-        return (
-            f"Row {origin.row + 1}" if origin.across else f"Column {column_letters(origin.column)}"
-        )
+        return self.field.name if self.has_heading else self.field.cells.origin.line_name
 
     @property
     def reference(self) -> str:
@@ -110,8 +107,10 @@ class TableView:
 
     file: DataFile
     table: Table
+    columns: Sequence[ColumnView]
     # The headings that it would have if it ran the other way, where it may.
-    other_headings: Sequence[str] = ()
+    other_headings: Sequence[str]
+    exclude: Sequence[RowRun] = ()
 
     def __len__(self) -> int:
         return len(self.table)
@@ -125,17 +124,16 @@ class TableView:
         return self.table.rows.word
 
     @cached_property
-    def columns(self) -> Sequence[ColumnView]:
-        return [_column_view(self.table, field) for field in self.table.fields]
-
-    @cached_property
     def row_numbers(self) -> Indices:
         return self.table.rows.numbers(np.arange(len(self.table)))
 
     @property
     def excluded(self) -> Indices:
         """The numbers of the rows that the user has left out."""
-        return self.row_numbers[self.table.rows.excluded]
+        numbers, is_named = self.row_numbers, np.zeros(len(self), bool)
+        for run, _ in self.exclude:
+            is_named |= (run.start <= numbers) & (numbers < run.stop)
+        return numbers[is_named]
 
     def row_label(self, number: int) -> str:
         return self.table.rows.label(number)
@@ -153,17 +151,19 @@ class TableView:
 
     def data_sheet(self) -> Sheet:
         """The data with each cell where it stood in the file, so the report's addresses hold."""
-        return Sheet("Data", [_placed(column, at) for at, column in enumerate(self.columns)])
+        if self.table.rows.origin.across:
+            return Sheet("Data", _placed_across(self.columns))
+        return Sheet("Data", [_placed(column) for column in self.columns])
 
 
 def view_table(file: DataFile, spec: Spec) -> TableView:
     """The Spec's sheet, or the first that has data. It runs across if Y heads one of its rows."""
     settings, _ = REPORTS[spec["tool"]].read(spec.get("options", {}))
     reading = Settings(**{name: getattr(settings, name) for name in _READING})
-    # Rows that are in doubt are shown, so that a report can ask about them beside the data.
-    reading = replace(reading, keep=reading.keep or ALL_ROWS)
-    grid = first_grid(file, spec.get("sheet") or None)
-    return _view(file, grid.name, spec.get("y") in _row_headings(file, grid.name), reading)
+    sheet = first_grid(file, spec.get("sheet") or None).name
+    across = spec.get("y") in _row_headings(file, sheet)
+    view = _view(file, sheet, across, reading)
+    return replace(view, exclude=settings.exclude)
 
 
 def key_figures(document: Document) -> dict[str, str]:
@@ -179,24 +179,39 @@ def key_figures(document: Document) -> dict[str, str]:
 @lru_cache(maxsize=1)
 def _view(file: DataFile, sheet: str, across: bool, settings: Settings) -> TableView:
     grid = first_grid(file, sheet or None)
-    if not across:
-        return TableView(file, whole_table(grid, settings), _row_headings(file, sheet))
-    down = whole_table(grid, replace(settings, exclude=Settings.exclude, keep=ALL_ROWS))
-    headings = [field.name for field in down.fields[1:] if is_label(field.heading)]
-    return TableView(file, whole_table(grid.turned(), settings), headings)
+    table, others = _shown_table(grid, settings), _row_headings(file, sheet)
+    if across:
+        others = [field.name for field in table.fields[1:] if is_label(field.heading)]
+        table = _shown_table(grid.turned(), settings)
+    return TableView(file, table, [_column_view(table, field) for field in table.fields], others)
+
+
+def _shown_table(grid: Grid, settings: Settings) -> Table:
+    """The table, with any rows that are in doubt. It is for a report to ask about them."""
+    with suppress(XlregError):
+        return whole_table(grid, settings)
+    return whole_table(grid, replace(settings, keep=Rows((ALL_ROWS,))))
 
 
 @lru_cache(maxsize=1)
 def _row_headings(file: DataFile, sheet: str) -> list[str]:
-    """The names at the left of a sheet that is wider than it is long, which may run across."""
+    """The names at the left of a sheet that may run across, but for any that heads a column too.
+
+    It may if it is wider than it is long, or has only periods or numbers along its top.
+    """
     grid = first_grid(file, sheet or None)
-    if len(grid.filled_rows) >= len(grid.columns):
+    top = likely_heading_row(grid)
+    headings = list(grid.row(grid.filled_rows[0] if top is None else top).values())
+    has_names = any(is_label(cell) and kind_of_time(cell) in ("word", "") for cell in headings[1:])
+    is_long = len(grid.filled_rows) >= len(grid.columns)
+    if grid.height > limits.MODEL_COLUMNS or (is_long and has_names):
         return []
     turned = grid.turned()
     row = likely_heading_row(turned)
-    if row is None:
-        return []
-    return [as_text(cell) for cell in turned.row(row).values() if is_label(cell)]
+    cells = [] if row is None else turned.row(row).values()
+    return [
+        as_text(cell) for cell in cells if is_label(cell) and (top is None or cell not in headings)
+    ]
 
 
 def _column_view(table: Table, field: Field) -> ColumnView:
@@ -218,7 +233,7 @@ def _column_view(table: Table, field: Field) -> ColumnView:
     return ColumnView(field, "mixed" if is_mixed else "number", column.values)
 
 
-def _placed(column: ColumnView, at: int) -> Placed:
+def _placed(column: ColumnView) -> Placed:
     field, origin = column.field, column.field.cells.origin
     cells: list[Value] | Floats = column.numbers
     if field.places is not None or np.isnan(column.numbers).any():
@@ -226,9 +241,25 @@ def _placed(column: ColumnView, at: int) -> Placed:
         for row in range(len(field)):
             cells[field.place(row)] = column.value(row)
     whole = Column(column.name, cells, "label" if column.kind == "category" else column.format)
-    if origin.across:
-        return Placed(0, at, TableBlock(None, [whole]))
     if not origin.row:
         # There is no room above it for a heading.
         whole = replace(whole, heading=column.value(0), cells=cells[1:])
     return Placed(max(origin.row - 1, 0), origin.column, TableBlock(None, [whole]))
+
+
+def _placed_across(columns: Sequence[ColumnView]) -> list[Placed]:
+    """A block for each of the sheet's columns: the names at the left, and then each observation."""
+    by_row = {column.field.line: column for column in columns}
+    top, lead = min(by_row), by_row[min(by_row)]
+    below = [by_row.get(row) for row in range(top + 1, max(by_row) + 1)]
+    left, placed = lead.field.cells.origin.column, []
+    if left:
+        names = Column(lead.name, [c.name if c else None for c in below], "label")
+        placed.append(Placed(top, left - 1, TableBlock(None, [names])))
+    for row in range(len(lead.field)):
+        # A heading has no format, so a date there is written out.
+        first = lead.text(row) if lead.kind == "date" else lead.value(row)
+        cells = [Cell(c.value(row), c.format) if c else None for c in below]
+        block = TableBlock(None, [Column(first, cells)])
+        placed.append(Placed(top, left + lead.field.place(row), block))
+    return placed

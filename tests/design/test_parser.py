@@ -199,3 +199,9 @@ def test_any_text_gives_a_model_or_a_message(text):
     except XlregError as error:
         outcome = str(error).startswith("In the terms, at ")
     assert outcome
+
+
+def test_a_long_list_of_headings_is_not_too_long():
+    names = [f"A rather long heading {n}" for n in range(400)]
+    roles = roles_of(rows(["Sales", *Y]), rows(*([name, *X] for name in names)))
+    assert len(parse_formula(", ".join(map(bracketed, names)), roles).terms) == 400

@@ -150,7 +150,8 @@ def _rows(cells: Cells, name: str) -> tuple[RowRun, ...]:
     runs = []
     for part in re.findall(r"[^,;\s]+", text):
         if part.lower() == "all":
-            return ALL_ROWS
+            runs.append(ALL_ROWS)
+            continue
         match = _RUN.fullmatch(part)
         ends = [end for end in match.groups() if end] if match else []
         numbers = [int(end) if end.isdigit() else column_index(end) + 1 for end in ends]

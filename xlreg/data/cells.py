@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlreg import limits
-from xlreg.addresses import cell_address
+from xlreg.addresses import cell_address, column_letters
 from xlreg.data.dates import serial_days
 from xlreg.errors import COM_ERROR_BASE, ERROR_NUMBERS, ErrorText, XlregError
 from xlreg.extended import Floats as Floats
@@ -84,6 +84,11 @@ class Origin:
     def line(self) -> tuple[str | None, str, bool, int]:
         """What the cells of one column of a sheet have in common."""
         return self.sheet, self.owner, self.across, self.row if self.across else self.column
+
+    @property
+    def line_name(self) -> str:
+        """The name of a column that has no heading."""
+        return f"Row {self.row + 1}" if self.across else f"Column {column_letters(self.column)}"
 
     def moved(self, steps: int) -> "Origin":
         if self.across:

@@ -68,15 +68,15 @@ def read_dataset(roles: Roles, uses: Iterable[Use], strict: bool = False) -> Dat
     if strict:
         for column in columns:
             column.refuse_errors()
-    decide(STRAYS.findings(columns) + VALUES.findings(UsedValues(columns, left_out)))
+    values = decide(STRAYS.findings(columns) + VALUES.findings(UsedValues(columns, left_out)))
     return Dataset(
         roles,
         dict(zip(uses, columns, strict=True)),
         observations,
         excluded,
         rows.removed,
-        table.notes + spelling.notes,
-        table.rules | spelling.rules | rows.rules,
+        table.notes + spelling.notes + values.notes,
+        table.rules | spelling.rules | rows.rules | values.rules,
     )
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from xlreg import limits
-from xlreg.addresses import column_letters
 from xlreg.data.cells import CellColumn, Content, Indices, as_text, finite_bounds, joined
 from xlreg.data.fields import Field, conventions_for, default_name
 from xlreg.data.headings import (
@@ -53,7 +52,7 @@ class Heading(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class CellBlock:
     """The cells that a source has picked out as one table."""
 
     # The columns that the user named, all of one length. The first is Y, if it `has_y`.
@@ -82,7 +81,7 @@ class Break(NamedTuple):
 class Draft(NamedTuple):
     """A block with the rows below its headings that hold anything, as the rules see it."""
 
-    block: Block
+    block: CellBlock
     labels: bool | None
     places: Indices
     ids: RowIds
@@ -96,7 +95,7 @@ class Draft(NamedTuple):
 LAYOUT = RuleTable[Draft]()
 
 
-def read_table(block: Block, settings: Settings) -> Table:
+def read_table(block: CellBlock, settings: Settings) -> Table:
     """The block as a Table, with its named columns first and then those that stand beside them."""
     lead = block.columns[0]
     limits.check_size(len(lead), len(block.columns), "The data")
@@ -105,8 +104,10 @@ def read_table(block: Block, settings: Settings) -> Table:
     ids = row_ids(lead.origin, places, settings)
     draft = Draft(block, settings.labels, places, ids, list(_breaks(block)))
     decision = decide(LAYOUT.findings(draft), ids)
-    if decision.removed:
-        rows = np.delete(np.arange(len(places)), np.concatenate([*decision.removed.values()]))
+    gone = np.concatenate([places[:0], *decision.removed.values()])
+    cut_off = ids.numbers(gone)
+    if len(gone):
+        rows = np.delete(np.arange(len(places)), gone)
         _check_any(rows)
         ids, places = ids.take(rows), places[rows]
     start, stop = int(places[0]), int(places[-1]) + 1
@@ -117,7 +118,7 @@ def read_table(block: Block, settings: Settings) -> Table:
     ]
     fields += _fields_beside(block, columns, start, ids, settings)
     notes = block.notes + decision.notes
-    return Table(tuple(fields), ids, settings.labels is False, notes, decision.rules)
+    return Table(tuple(fields), ids, settings.labels is False, notes, decision.rules, cut_off)
 
 
 def same_length(columns: Sequence[CellColumn]) -> list[CellColumn]:
@@ -188,14 +189,20 @@ def _numbers_as_labels(draft: Draft) -> Iterator[Finding]:
 
 @LAYOUT.rule("layout.footnote", fires=f"{STORES}|,Source: Census,", quiet=f"{STORES}|G,18,")
 def _footnotes(draft: Draft) -> Iterator[Finding]:
+    """Notes at the table's end. One that has a number wherever the data does may be a row of it."""
+    columns = draft.block.columns
     gaps = [found.gap for found in draft.breaks if found.repeated is None]
     ends = np.searchsorted(draft.places, gaps).tolist() if gaps else [len(draft.places)]
     for end in ends:
-        start = end
-        while start and _is_footnote(draft.block.columns, int(draft.places[start - 1])):
-            start -= 1
-        if start < end:
-            yield RowFinding("", np.arange(start, end), Evidence.NO_VALUES)
+        for row in range(end)[::-1]:
+            if not _is_footnote(columns, place := int(draft.places[row])):
+                break
+            cells = [column.value(place) for column in columns if has_numbers_below(column, 0)]
+            if cells and all(map(is_numeric, cells)):
+                text, reason = "{reads|read} like a note", "a note"
+                yield RowFinding(text, np.array([row]), Evidence.LABEL, reason=reason, matters=True)
+            else:
+                yield RowFinding("", np.array([row]), Evidence.NO_VALUES)
 
 
 @LAYOUT.rule(
@@ -208,13 +215,11 @@ def _another_table(draft: Draft) -> Iterator[Finding]:
     block = draft.block
     for gap, word_rows, repeated in draft.breaks:
         if repeated is None:
-            words = draft.between(gap, word_rows[-1] + 1)
-            rest = draft.between(word_rows[-1] + 1, len(block.columns[0]))
             columns = _numeric_columns(block)
             has_numbers = any(_has_numbers_near(column, word_rows[0]) for column in columns)
             note = _end_note(block, word_rows[0]) if has_numbers else ""
-            yield RowFinding("", words, Evidence.NO_VALUES, note="" if len(rest) else note)
-            yield RowFinding("", rest, Evidence.LABEL | Evidence.PLACE, note=note)
+            rest = draft.between(gap, len(block.columns[0]))
+            yield RowFinding("", rest, Evidence.NO_VALUES, note=note)
 
 
 @LAYOUT.rule(
@@ -225,7 +230,8 @@ def _another_table(draft: Draft) -> Iterator[Finding]:
 def _same_headings(draft: Draft) -> Iterator[Finding]:
     """Below an empty row and the same headings may come more data, or the next exercise.
 
-    To keep one of those rows is to say that the table goes on. The rest then meet the usual rules.
+    To leave out all those rows is to say that the table has ended. To keep or leave out just some
+    is to say that it goes on, and the rest then meet the usual rules.
     """
     ids, gaps = draft.ids, [found.gap for found in draft.breaks]
     stops = [*gaps, len(draft.block.columns[0])][1:]
@@ -235,19 +241,18 @@ def _same_headings(draft: Draft) -> Iterator[Finding]:
         titles = np.searchsorted(draft.places, [row for row in word_rows if row != repeated])
         yield RowFinding("", titles, Evidence.NO_VALUES)
         rows = draft.between(word_rows[-1] + 1, stop)
-        undecided = rows[~ids.excluded[rows]]
-        if not len(undecided):
+        if ids.excluded[rows].all():
             below = draft.between(repeated, stop)
             yield RowFinding("", below, Evidence.NO_VALUES, note=_end_note(draft.block, repeated))
-        elif not ids.is_kept[rows].any():
+        elif not (ids.is_kept | ids.excluded)[rows].any():
             yield Doubt(
                 f"The headings come again in {draft.block.columns[0].origin.cell(repeated)}, after "
                 f"an empty {ids.word}. Is what follows them more of the same data?",
                 [
                     Answer("No, it is another table", "exclude", ids.typed(rows)),
-                    Answer("Yes", "keep", ids.typed(undecided[:1])),
+                    Answer("Yes", "keep", ids.typed(rows[:1])),
                 ],
-                ids.numbers(undecided).tolist(),
+                ids.numbers(rows).tolist(),
             )
 
 
@@ -256,7 +261,7 @@ def _check_any(rows: Indices) -> None:
         raise XlregError("There are headings but no data below them.", "#NUM!")
 
 
-def _filled_rows(block: Block) -> Indices:
+def _filled_rows(block: CellBlock) -> Indices:
     """The places of the rows below the headings. One that is empty throughout is no row."""
     lead, *rest = block.columns
     start = 0 if block.heading_row is None else block.heading_row + 1
@@ -275,7 +280,7 @@ def _filled_rows(block: Block) -> Indices:
     return np.flatnonzero(filled[start:]) + start
 
 
-def _headings(block: Block) -> list[Heading]:
+def _headings(block: CellBlock) -> list[Heading]:
     """The headings of the named columns. The second and later X of one name are numbered."""
     headings, seen = [], Counter[str]()
     for position, column in enumerate(block.columns, 0 if block.has_y else 1):
@@ -297,7 +302,7 @@ def _field(heading: Heading, cells: CellColumn, ids: RowIds, settings: Settings)
 
 
 def _fields_beside(
-    block: Block, named: Sequence[CellColumn], start: int, ids: RowIds, settings: Settings
+    block: CellBlock, named: Sequence[CellColumn], start: int, ids: RowIds, settings: Settings
 ) -> Iterator[Field]:
     """The other columns, under the cells above them in the row of headings."""
     row = block.heading_row
@@ -309,10 +314,8 @@ def _fields_beside(
         above = _window(whole, offset, 1).value(0)
         if above is not None and (is_headed or is_label(above)):
             heading = Heading(as_text(above), above)
-        elif origin.across:
-            heading = Heading(f"Row {origin.row + 1}", None)
         else:
-            heading = Heading(f"Column {column_letters(origin.column)}", None)
+            heading = Heading(origin.line_name, None)
         name, cell = block.headings.get(origin.line[-1], heading)
         yield Field(name, cell, cells, ids.places, None, conventions_for(name, settings))
 
@@ -382,7 +385,7 @@ def _is_footnote(columns: Sequence[CellColumn], row: int) -> bool:
     return is_note and text not in column.texts[:row]
 
 
-def _breaks(block: Block) -> Iterator[Break]:
+def _breaks(block: CellBlock) -> Iterator[Break]:
     """Each gap that has headings or notes below it, down to the first that ends the table."""
     if not (columns := block.columns[: block.end_shown_by]):
         return
@@ -402,8 +405,11 @@ def _breaks(block: Block) -> Iterator[Break]:
     def has_no_number(row: int) -> bool:
         return not has_number(column.value(row) for column in numeric)
 
-    def names(row: int) -> list[str]:
-        return [folded(as_text(column.value(row) or "")) for column in columns]
+    def repeats_headings(row: int) -> bool:
+        """Before a Y is chosen, any of the columns may turn out to be the ones that count."""
+        pairs = ((column.value(row) or "", column.value(top) or "") for column in columns)
+        same = [folded(as_text(cell)) == folded(as_text(heading)) for cell, heading in pairs]
+        return all(same) if block.has_y else sum(same) > 1 or all(same)
 
     rows, done = np.flatnonzero(filled), top + 2
     for start in filter(has_words, after_gaps.tolist()):
@@ -414,14 +420,14 @@ def _breaks(block: Block) -> Iterator[Break]:
         word_rows = [int(row) for row in takewhile(has_words, rows[first:])]
         is_end = word_rows[-1] == rows[-1]
         if is_end or any(map(has_no_number, word_rows)):
-            again = [] if is_end else [row for row in word_rows if names(row) == names(top)]
+            again = [] if is_end else list(filter(repeats_headings, word_rows))
             yield Break(int(rows[first - 1]) + 1, word_rows, again[0] if again else None)
             if not again:
                 return
         done = word_rows[-1]
 
 
-def _numeric_columns(block: Block) -> list[CellColumn]:
+def _numeric_columns(block: CellBlock) -> list[CellColumn]:
     top = (block.heading_row or 0) + 1
     columns = block.columns[: block.end_shown_by]
     return [column for column in columns if _has_numbers_near(column, top)]
@@ -431,6 +437,6 @@ def _has_numbers_near(column: CellColumn, start: int) -> bool:
     return has_number(map(column.value, range(start, min(start + _NEAR_ROWS, len(column)))))
 
 
-def _end_note(block: Block, row: int) -> str:
+def _end_note(block: CellBlock, row: int) -> str:
     cell = block.columns[0].origin.cell(row)
     return f"The data was taken to end at the gap before {cell}. The rest was not read."

@@ -19,7 +19,7 @@ from xlreg.data.cells import (
 from xlreg.data.dates import may_be_period_code
 from xlreg.data.fields import Field, conventions_for, default_name
 from xlreg.data.headings import heading_of_x, heading_row, is_label, is_numeric
-from xlreg.data.layout import Block, read_table, same_length
+from xlreg.data.layout import CellBlock, read_table, same_length
 from xlreg.data.roles import Roles, Selection
 from xlreg.data.row_ids import row_ids
 from xlreg.data.table import Table
@@ -69,17 +69,17 @@ def select_x(known_x: object, settings: Settings) -> Selection:
     heading = 0 if settings.labels else None
     if settings.labels is None:
         heading = heading_of_x(x)
-    table = read_table(Block(x, heading, has_y=False), settings)
+    table = read_table(CellBlock(x, heading, has_y=False), settings)
     return Selection(Roles(table, None, table.fields))
 
 
 def selected_block(
     y: CellColumn, x: Sequence[CellColumn], labels: bool | None, around: Sequence[CellColumn]
-) -> Block:
+) -> CellBlock:
     """The block of the rows that the user selected, without any empty columns of X."""
     x = _not_empty(x, "X") if x else []
     columns = same_length([*_not_empty([y], "Y"), *x])
-    return Block(columns, heading_row(columns[0], columns[1:], labels), around)
+    return CellBlock(columns, heading_row(columns[0], columns[1:], labels), around)
 
 
 def _not_empty(columns: Sequence[CellColumn], role: str) -> list[CellColumn]:

@@ -86,9 +86,7 @@ class Roles:
             return ()
         if self.is_heading(setting):
             return (self.column(setting, "time"),)
-        # A comma that a closing bracket follows, before any opening one, is part of a name.
-        names = re.split(rf"(?:{_BETWEEN_TIMES})(?![^\[]*\])", setting)
-        return tuple(self.column(name.strip(), "time") for name in names)
+        return tuple(self.column(name, "time") for name in time_names(setting))
 
     def nearest(self, name: str) -> str:
         """A sentence that offers the column that a misspelt name may mean."""
@@ -99,6 +97,12 @@ class Roles:
         if not self.x_is_selected:
             names += [field.name for field in self.beside]
         return suggestion(name, names)
+
+
+def time_names(setting: str) -> list[str]:
+    """The names in a setting such as "Year, Quarter" or "Year and Quarter"."""
+    # A comma that a closing bracket follows, before any opening one, is part of a name.
+    return [name.strip() for name in re.split(rf"(?:{_BETWEEN_TIMES})(?![^\[]*\])", setting)]
 
 
 def time_setting(fields: Sequence[Field]) -> str:

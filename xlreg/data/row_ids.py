@@ -36,6 +36,11 @@ class RowIds:
     def word(self) -> str:
         return "column" if self.origin.across else "row"
 
+    @property
+    def is_named(self) -> Mask:
+        """The rows that the user has named one by one, to keep or to leave out."""
+        return self.named_to_keep | self.excluded
+
     def numbers(self, rows: Indices) -> Indices:
         places = rows if self.places is None else self.places[rows]
         return places + self.origin.along + 1
@@ -71,17 +76,18 @@ class RowIds:
 def row_ids(origin: Origin, places: Indices | range, settings: Settings) -> RowIds:
     """The ids of the rows at those places, with the settings exclude and keep resolved."""
     origin, skipping = _from_first(origin, places)
-    nothing, keeps_all = np.zeros(len(places), bool), settings.keep == ALL_ROWS
+    nothing = np.zeros(len(places), bool)
     ids = RowIds(origin, skipping, nothing, nothing, nothing)
     if not (settings.exclude or settings.keep):
         return ids
     excluded = _named(ids, settings.exclude, "exclude")
-    kept = nothing if keeps_all else _named(ids, settings.keep, "keep")
+    kept = _named(ids, [run for run in settings.keep if run != ALL_ROWS], "keep")
     if (both := excluded & kept).any():
         raise XlregError(
             f"Both exclude and keep name {ids.name(np.flatnonzero(both))}. Choose one."
         )
-    return RowIds(origin, skipping, excluded, kept, ~excluded if keeps_all else kept)
+    is_kept = ~excluded if ALL_ROWS in settings.keep else kept
+    return RowIds(origin, skipping, excluded, kept, is_kept)
 
 
 def _from_first(origin: Origin, places: Indices | range) -> tuple[Origin, Indices | None]:

@@ -38,7 +38,7 @@ class Evidence(IntFlag):
     FORMULA = 2
     NUMBERS = 4
     PLACE = 8
-    # A heading, a note or a blank. That is sure alone, and keep=all does not make data of it.
+    # A heading, a note, a blank or another table. That is sure alone, and keep=all passes it over.
     NO_VALUES = 16
     # Goes with NUMBERS that would be beyond chance wherever the row stood.
     FIRM = 32
@@ -169,6 +169,7 @@ def decide(
     if values:
         raise Question(*_about_values(values), rules=_rules(values))
     remarks = [finding for finding in findings if type(finding) is Finding]
+    assert ids or not any(isinstance(finding, RowFinding) for finding in findings), "No row ids."
     rows = _decide_rows(not_kept(findings, ids), ids, strict) if ids else Decision()
     notes = rows.notes + tuple(remark.text for remark in remarks)
     return Decision(rows.removed, notes, rows.rules | _rules(remarks))

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from xlreg.data.cells import Floats
+from xlreg.data.cells import Floats, Indices
 from xlreg.data.dates import may_be_period_code
 from xlreg.data.fields import Field
 from xlreg.data.row_ids import RowIds
@@ -32,6 +32,8 @@ class Table:
     # What the layout's rules and the file's reader have to tell, and the ids of those rules.
     notes: tuple[str, ...] = ()
     rules: frozenset[str] = frozenset()
+    # The sheet's numbers of the rows that those rules cut off, such as notes and other tables.
+    cut_off: Indices = field(default_factory=lambda: np.arange(0))
     # All the fields after the first, uncopied, when they came as one array of finite numbers.
     matrix: Floats | None = None
     _typed: dict[tuple[Field, Reading], TypedColumn] = field(default_factory=dict, init=False)
@@ -63,7 +65,9 @@ class Table:
 
 
 def _periods(field: Field) -> TypedColumn | None:
-    if not (field.has_text or may_be_period_code(field.cells.numbers[0])):
+    numbers = field.cells.numbers
+    first = numbers[0 if field.finite else np.isnan(numbers).argmin()]
+    if not (field.has_text or may_be_period_code(first)):
         return None
     # Most columns are plainly no periods, and a formula on a Mac need not wait for this to load.
     from xlreg.data.time.index import period_column

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -121,7 +121,8 @@ def _by_amount(holdout: Holdout, count: int, periods: Floats | None) -> tuple[Ma
 
 def _marked(field: Field, mark: str, rows: Indices) -> tuple[Mask, str]:
     column = read_column(field, as_levels=True)
-    column.refuse_errors()
+    errors = {row: error for row, error in column.errors.items() if row in rows}
+    replace(column, errors=errors).refuse_errors()
     values, levels = column.values[rows], column.levels or ()
     codes = {levels[int(code)]: code for code in np.unique(values[~np.isnan(values)])}
     if not codes:

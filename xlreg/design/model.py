@@ -1,4 +1,4 @@
-"""Resolves a Spec against its Table, once. Below this, columns are known by id and not by name."""
+"""Resolves a Spec against its Table, once. A Model knows its columns by id and not by name."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -38,10 +38,9 @@ class Model:
         return Input(group, as_levels=True) if group and self.errors == "clustered" else None
 
     def with_formula(self, text: str) -> "Model":
-        """The model with those terms, and with their own Y if they name one."""
+        """The model with the Y and the terms that the text names. It keeps its own for the rest."""
         response, terms = parse_formula(text, self.roles)
-        terms = terms or tuple(self.plain_terms(self.roles.x))
-        return replace(self, response=response or self.response, terms=terms)
+        return replace(self, response=response or self.response, terms=terms or self.terms)
 
     def plain_terms(self, fields: Sequence[Field]) -> Iterator[Term]:
         """A term for each of those columns that no setting gives another use."""

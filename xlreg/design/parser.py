@@ -203,7 +203,8 @@ def parse_response(text: str, roles: Roles) -> Term:
 
 class _Parser(_Scanner):
     def __init__(self, text: str, roles: Roles) -> None:
-        if len(text) > limits.TERMS_LENGTH:
+        # The user's own headings, in brackets, may be as long as they are.
+        if len(re.sub(r"\[[^][]*\]", "[]", text)) > limits.TERMS_LENGTH:
             raise XlregError(
                 f"The terms are {len(text):,} characters long, and the limit is "
                 f"{limits.TERMS_LENGTH:,}. Shorten them."

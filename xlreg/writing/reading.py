@@ -17,6 +17,7 @@ from xlreg.sheet import Flag, RowsUsed
 _LONGEST_FLAG, _MOST_FLAGS = 100, 2
 # A note names no more error cells than this.
 _MOST_ERRORS = 10
+_CUT_OFF = "not part of the table"
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,11 @@ def dataset_reading(dataset: Dataset, fitted: Indices, gaps: Mapping[str, Indice
             count += f", and left out {total:,}"
         count += ". The notes say more"
     numbers = table.rows.numbers
+    by_reason = {why: numbers(rows) for why, rows in reasons.items()} | {_CUT_OFF: table.cut_off}
     used = RowsUsed(
         numbers(fitted),
-        {reason: numbers(rows) for reason, rows in reasons.items() if len(rows)},
-        numbers(np.concatenate([fitted[:0], *dataset.set_aside.values()])),
+        {why: rows for why, rows in by_reason.items() if len(rows)},
+        np.concatenate([table.cut_off, *map(numbers, dataset.set_aside.values())]),
         dataset.rules,
     )
     return WhatWasRead([Flag("Note", text) for text in (f"{count}.", *shown)], notes, used)

@@ -23,10 +23,10 @@ from xlreg.data.files.heading_rows import (
 )
 from xlreg.data.files.reading import read_grid, sheets_to_search
 from xlreg.data.headings import ROWS_UNDER, SEARCH_ROWS, has_number
-from xlreg.data.layout import Block, Heading, read_table, same_length
+from xlreg.data.layout import CellBlock, Heading, read_table, same_length
 from xlreg.data.names import folded, suggestion
 from xlreg.data.ranges import selected_block
-from xlreg.data.roles import Roles, Selection
+from xlreg.data.roles import Roles, Selection, time_names
 from xlreg.data.table import Table
 from xlreg.errors import XlregError
 from xlreg.phrases import quoted
@@ -91,7 +91,7 @@ def whole_table(grid: Grid, settings: Settings) -> Table:
         places.update(grid.row(below))
     lines = grid.whole(sorted(places))
     used = {at: lines[at] for at in sorted(places)}
-    block = Block(
+    block = CellBlock(
         _from_row(top, list(used.values())),
         None if row is None else 0,
         has_y=False,
@@ -158,7 +158,7 @@ def _by_heading(
         if lines[at].used_length <= row:
             raise XlregError(f"There is nothing under the heading {as_text(found.cells[at])}.")
     places = list(dict.fromkeys([*of_x, *(at for at in others if lines[at].used_length > row)]))
-    block = Block(
+    block = CellBlock(
         _from_row(row, [lines[at] for at in (found.y, *places)]),
         0,
         _same_table(grid.columns, lines, used, row),
@@ -210,7 +210,9 @@ def _by_range(
     of_y, *groups = (cells(*span, text) for span, text in zip(extents, (y, *x), strict=True))
     if len(of_y) != 1:
         raise XlregError(f"Y must be one column, and {quoted(y)} is not.")
-    of_x = [column for group in (*groups, cells(along, others)) for column in group]
+    # A column that is given twice, as by a range and by its heading, is one column.
+    by_origin = {c.origin: c for group in (*groups, cells(along, others)) for c in group}
+    of_x = list(by_origin.values())
     around = _same_table(grid.columns, lines, set(wanted) & lines.keys(), along.start)
     block = selected_block(of_y[0], of_x, settings.labels, around)
     has_headings = block.heading_row is not None and of_y[0].value(block.heading_row) is not None
@@ -220,8 +222,8 @@ def _by_range(
     block = replace(block, headings=_headings(by_name, names, used, row), notes=grid.notes)
     table = read_table(block, settings)
     roles = Roles(table, table.fields[0], table.fields[1 : 1 + len(of_x)], x_is_selected=not others)
-    fields = iter(roles.x)
-    return roles, [[next(fields) for _ in group] for group in groups]
+    fields = dict(zip(by_origin, roles.x, strict=True))
+    return roles, [[fields[column.origin] for column in group] for group in groups]
 
 
 def _row_that_names(grid: Grid, top: int, texts: Sequence[str]) -> int:
@@ -239,12 +241,8 @@ def _row_that_names(grid: Grid, top: int, texts: Sequence[str]) -> int:
 
 def _role_columns(settings: Settings, names: Names) -> list[int]:
     """The columns that the settings may name, by heading or by letter, and so must be read."""
-    texts = [
-        settings.time.replace(" and ", ","),
-        settings.group,
-        settings.weights,
-        settings.holdout,
-    ]
+    times = [settings.time, *time_names(settings.time)]
+    texts = [*times, settings.group, settings.weights, settings.holdout]
     letters = {at: column_letters(at).lower() for at in range(max(names, default=0) + 1)}
     spelt = {at: f"column {letter}" for at, letter in letters.items()}
     return [at for spelling in (names, letters, spelt) for at in mentioned(texts, spelling)]

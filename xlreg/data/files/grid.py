@@ -52,8 +52,7 @@ class Grid:
         return column.value(row) if column and row < len(column) else None
 
     def names(self, index: int) -> dict[int, str]:
-        """A row's cells in the form in which headings are compared."""
-        return {at: folded(as_text(cell)) for at, cell in self.row(index).items()}
+        return names_of(self.row(index))
 
     @cached_property
     def filled_rows(self) -> list[int]:
@@ -87,6 +86,11 @@ class Grid:
             return Grid(self.name, self.whole(self.columns.keys())).turned().columns
 
         return Grid(self.name, columns, self.read_whole and read_whole, self.notes, across=True)
+
+
+def names_of(cells: Mapping[int, float | str]) -> dict[int, str]:
+    """A row's cells in the form in which headings are compared."""
+    return {at: folded(as_text(cell)) for at, cell in cells.items()}
 
 
 def _top(column: CellColumn) -> CellColumn:

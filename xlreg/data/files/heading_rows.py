@@ -9,7 +9,7 @@ from itertools import takewhile
 from xlreg import limits
 from xlreg.addresses import parse_range
 from xlreg.data.cells import as_text
-from xlreg.data.files.grid import Grid
+from xlreg.data.files.grid import Grid, names_of
 from xlreg.data.headings import (
     ROWS_UNDER,
     SEARCH_ROWS,
@@ -125,7 +125,7 @@ def heading_rows(grid: Grid, y: str, x: Sequence[str]) -> Iterator[Headings]:
     rows, best = grid.filled_rows[: _MOST_HEADING_ROWS if is_range else 2 * SEARCH_ROWS], (0, False)
     for index, row in enumerate(rows):
         cells = _with_upper_headings(grid, row, (y, *x))
-        names = _names(cells)
+        names = names_of(cells)
         if (column := y_column(y, x, names)) is not None:
             matches = sum(
                 needs_no_column(text) or lead_column(text, names) is not None for text in x
@@ -145,10 +145,6 @@ def heading_rows(grid: Grid, y: str, x: Sequence[str]) -> Iterator[Headings]:
                 yield found
 
 
-def _names(cells: dict[int, float | str]) -> Names:
-    return {at: folded(as_text(cell)) for at, cell in cells.items()}
-
-
 def _with_upper_headings(grid: Grid, row: int, wanted: Sequence[str]) -> dict[int, float | str]:
     """The row's cells, and over its empty ones any of the wanted headings from the rows above."""
     cells = grid.row(row)
@@ -156,8 +152,8 @@ def _with_upper_headings(grid: Grid, row: int, wanted: Sequence[str]) -> dict[in
         return cells
     upper_rows = map(grid.row, range(row)[::-1][:_MOST_HEADING_ROWS])
     for upper in takewhile(lambda upper: len(upper) > 1, upper_rows):
-        own = set(_names(cells).values())
-        spare = {at: name for at, name in _names(upper).items() if at not in cells}
+        own = set(names_of(cells).values())
+        spare = {at: name for at, name in names_of(upper).items() if at not in cells}
         cells |= {at: upper[at] for at in mentioned(wanted, spare) if spare[at] not in own}
     return dict(sorted(cells.items()))
 

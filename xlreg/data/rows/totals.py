@@ -215,11 +215,15 @@ def _at_foot(rows: UsedRows) -> Iterator[Finding]:
     totals = [row for row in _totals(rows) if rows.has_y[row] and row - 1 not in rows.found]
     if (start := _foot_block({*after_gaps, *totals}, is_complete)) is None:
         return
+    below = np.flatnonzero(is_complete[start:]) + start
+    # Under headings that come again, the user has said by naming a row that the table goes on.
+    if rows.having(Evidence.NO_VALUES)[start] and rows.roles.table.rows.is_named[below].any():
+        return
     above, is_gap = np.flatnonzero(rows.is_data[:start]), start in after_gaps
     text = "{stands|stand} at the foot, below the totals"
     if is_gap:
         text = "{stands|stand} apart at the foot, below an empty row"
-    for row in (np.flatnonzero(is_complete[start:]) + start).tolist():
+    for row in below.tolist():
         matches = (sums.match(rows.numeric, row, above, name) for name in sums.STATISTICS)
         if is_gap and row in rows.labels:
             yield rows.finding(row, Evidence.PLACE | Evidence.LABEL, text)

@@ -21,6 +21,7 @@ from xlreg.data.dates import (
     year_pattern,
 )
 from xlreg.data.fields import Field
+from xlreg.data.names import folded
 from xlreg.data.numbers import is_date, number_readings
 from xlreg.data.rules import decide
 from xlreg.data.time.calendars import Calendar, ListedCalendar, calendar_of, counts_in
@@ -355,7 +356,9 @@ def period_column(field: Field) -> TypedColumn | None:
         f"{field.name} counts periods: {calendar.labels(np.ones(1))[0]} is 1. To compare its "
         f"periods as categories, use DUMMY({field.name})."
     )
-    strays = {row: text for row, text in others.items() if row not in errors}
+    words = {row: text for row, text in others.items() if row not in errors}
+    missing = field.conventions.missing_texts
+    strays = {row: text for row, text in words.items() if folded(text) not in missing}
     return TypedColumn(field, periods, "period", None, calendar, errors, strays, notes=(note,))
 
 

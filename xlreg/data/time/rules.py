@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlreg.data.cells import Floats, Indices, Mask, as_text
+from xlreg.data.cells import Floats, Indices, Mask
 from xlreg.data.dataset import Dataset
 from xlreg.data.dates import DAY_SECONDS, FIRST_YEAR
 from xlreg.data.fields import Field
@@ -25,8 +25,8 @@ from xlreg.data.time.index import (
 from xlreg.data.time.labels import numbered_periods, texts_of
 from xlreg.data.time.search import read_part, repeats, row_periods, steps_within, sure_indexes
 from xlreg.data.time.units import DAYS, YEARS
-from xlreg.data.value_rules import read_column
-from xlreg.errors import Answer, XlregError
+from xlreg.data.values import read_levels
+from xlreg.errors import Answer
 from xlreg.phrases import listed, quoted
 
 ROW_ORDER = Answer("Take the rows in their own order", "time", ROWS)
@@ -348,8 +348,8 @@ def _lacks(timing: Timing, name: str, lacking: Mask, others: Sequence[Answer]) -
 
 
 def _leave_out(timing: Timing, observations: Mask | Indices) -> Answer:
-    numbers = ", ".join(map(as_text, timing.numbers(observations)))
-    return Answer(f"Leave out {timing.name(observations)}", "exclude", numbers)
+    rows = timing.dataset.table.rows.typed(timing.dataset.observations[observations])
+    return Answer(f"Leave out {timing.name(observations)}", "exclude", rows)
 
 
 def _group_answers(fields: Sequence[Field]) -> list[Answer]:
@@ -421,10 +421,7 @@ def _may_number_years(field: Field) -> bool:
 def _tells_apart(field: Field, periods: Floats) -> bool:
     """Whether no value of the field has a period twice. Rows with no period do not count."""
     known = ~np.isnan(periods)
-    try:
-        codes = read_column(field, as_levels=True).values[known]
-    except XlregError:
-        return False
+    codes = read_levels(field).values[known]
     if np.isnan(codes).any() or len(np.unique(codes)) > (len(codes) + 1) / 2:
         return False
     return not repeats(periods[known], codes.astype(np.intp)).any()

@@ -140,14 +140,14 @@ def answered(choices: Choices, setting: str, value: str) -> Fields:
 def without_row(choices: Choices, row: int, setting: str = _EXCLUDE.name) -> Fields:
     """Takes the row out of a list of rows, splitting a run that has it."""
     named = SETTINGS[setting].read(choices.text(setting))
-    runs = [run.numbers for run in named]
-    if named == ALL_ROWS or not any(row in run for run in runs):
+    runs = [run.numbers for run in named if run != ALL_ROWS]
+    if not any(row in run for run in runs):
         return {}
     rest = []
     for run in runs:
         rest += [range(run.start, min(run.stop, row)), range(max(run.start, row + 1), run.stop)]
     texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in rest if run]
-    return {setting: [", ".join(texts)]}
+    return {setting: [", ".join(["all", *texts] if ALL_ROWS in named else texts)]}
 
 
 def for_new_data(same_columns: bool) -> Fields:

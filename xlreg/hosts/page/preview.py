@@ -38,17 +38,20 @@ class LeftOut:
 def left_out_of(view: TableView, document: Document | None) -> LeftOut:
     """The rows that the report leaves out or, until there is one, those that the user has named."""
     if document and document.rows:
-        return LeftOut(document.rows.left_out, view.excluded, document.rows.set_aside)
+        reasons = document.rows.left_out.items()
+        shown = {why: rows[np.isin(rows, view.row_numbers)] for why, rows in reasons}
+        return LeftOut(shown, view.excluded, document.rows.set_aside)
     return LeftOut({AS_ASKED: view.excluded}, view.excluded)
 
 
 def extent(view: TableView, left_out: LeftOut) -> Html:
     count = len(left_out.rows)
-    size = f"{counted(len(view), 'row')}, {counted(len(view.columns), 'column')}"
+    lines = "column" if view.row_word == "row" else "row"
+    size = f"{counted(len(view), view.row_word)}, {counted(len(view.columns), lines)}"
     if len(view.columns) > _MOST_COLUMNS:
         size += f"; the first {_MOST_COLUMNS} are shown"
     if count:
-        size += f". {counted(count, 'row')} left out"
+        size += f". {counted(count, view.row_word)} left out"
     return joined([view.file.name.removesuffix(".tsv"), tag("span", size, class_="quiet")])
 
 
@@ -67,12 +70,12 @@ def preview(view: TableView, left_out: LeftOut) -> Html:
     for place, number in zip(places, numbers.tolist(), strict=True):
         reason = reasons.get(number)
         why = tag("span", f"Left out: {reason}") if reason else None
-        ending = tag("td", why, _row_button(number, reason, left_out), class_="text why")
+        ending = tag("td", why, _row_button(view, number, reason, left_out), class_="text why")
         rows[place] = ("out" if reason else None, ending)
     return _table(view, rows, tag("td"))
 
 
-def _row_button(number: int, reason: str | None, left_out: LeftOut) -> Html | None:
+def _row_button(view: TableView, number: int, reason: str | None, left_out: LeftOut) -> Html | None:
     if number in left_out.excluded:
         label, does = "Put back", action("put_back", row=number)
     elif not reason:
@@ -81,9 +84,8 @@ def _row_button(number: int, reason: str | None, left_out: LeftOut) -> Html | No
         label, does = "Keep", action("answer", setting="keep", value=str(number))
     else:
         return None
-    return button(
-        label, does, id=f"row-{number}", class_="link", aria_label=f"{label} row {number}"
-    )
+    name = f"{label} {view.row_word} {view.row_label(number)}"
+    return button(label, does, id=f"row-{number}", class_="link", aria_label=name)
 
 
 def question_card(question: Question, view: TableView | None) -> Html:

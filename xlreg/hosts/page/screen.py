@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TypedDict
 
 from xlreg import api, limits
-from xlreg.api import REPORTS, SETTINGS, DataFile, Document, Table, TableView, key_figures
+from xlreg.api import REPORTS, SETTINGS, DataFile, Document, TableBlock, TableView, key_figures
 from xlreg.errors import Question, XlregError
 from xlreg.hosts.page import form, preview
 from xlreg.hosts.page.fields import NAMES, TERMS, Choices, Fields
@@ -27,7 +27,7 @@ _MOST_MODELS = 20
 _ABOUT_OUTPUT = set(REPORTS["report"].options) - set(SETTINGS.values())
 
 
-class Model(TypedDict):
+class EarlierModel(TypedDict):
     """A model that has been fitted to this data, kept to compare with and to go back to."""
 
     title: str
@@ -42,7 +42,7 @@ class Memory:
     sheet: str = ""
     headings: list[str] = field(default_factory=list)
     credit: str = ""
-    models: list[Model] = field(default_factory=list)
+    models: list[EarlierModel] = field(default_factory=list)
     chapters: list[str] = field(default_factory=list)
 
 
@@ -95,7 +95,7 @@ def screen(file: DataFile, choices: Choices, memory: Memory) -> Regions:
 def _report(document: Document) -> Html:
     places = {table: at for at, table in enumerate(document.tables)}
 
-    def copier(table: Table, name: str) -> Html:
+    def copier(table: TableBlock, name: str) -> Html:
         does = action("copy", table=places[table])
         return button("Copy", does, class_="link", aria_label=f"Copy {name}")
 
@@ -125,14 +125,14 @@ def refusal(title: str, error: Exception) -> Html:
 
 
 def _with_model(
-    models: Sequence[Model], choices: Choices, view: TableView, document: Document
-) -> list[Model]:
+    models: Sequence[EarlierModel], choices: Choices, view: TableView, document: Document
+) -> list[EarlierModel]:
     """The models with this one put first."""
     own = [NAMES[option] for option in choices.report.options if option not in _ABOUT_OUTPUT]
     fields = {name: choices.fields.get(name, []) for name in ("report", "y", *own)}
     if choices.takes_x:
         fields["x"] = choices.x
-    model = Model(title=_title(choices, view), fields=fields, figures=key_figures(document))
+    model = EarlierModel(title=_title(choices, view), fields=fields, figures=key_figures(document))
     return [model, *(other for other in models if other["title"] != model["title"])][:_MOST_MODELS]
 
 
@@ -148,7 +148,7 @@ def _title(choices: Choices, view: TableView) -> str:
     return "; ".join(parts)
 
 
-def _history_card(models: Sequence[Model], has_current: bool) -> Html:
+def _history_card(models: Sequence[EarlierModel], has_current: bool) -> Html:
     earlier = models[1:] if has_current else models
     if not earlier:
         return Html()
@@ -160,7 +160,7 @@ def _history_card(models: Sequence[Model], has_current: bool) -> Html:
     return tag("section", tag("h2", _HISTORY_TITLE), box, class_="card chapter")
 
 
-def _row(model: Model, is_current: bool) -> Html:
+def _row(model: EarlierModel, is_current: bool) -> Html:
     back = button("Go back to it", action("set", fields=model["fields"]), class_="link")
     return tag(
         "tr",
