@@ -22,7 +22,7 @@ from xlreg.catalogue.converters import Range, converter, filled_cells
 from xlreg.catalogue.options import CELL_SETTINGS, SETTINGS, Option, settings_in_cell
 from xlreg.design.model import Model
 from xlreg.errors import NOT_AVAILABLE, ErrorText, XlregError
-from xlreg.model.fitted import FittedModel
+from xlreg.model.fitted import FittedModel, chosen_kind
 from xlreg.settings import FitKind, Settings, kind_not_in
 from xlreg.sheet import Column, Placed, Table, Value, block_rows, plain_cells
 
@@ -43,10 +43,6 @@ _COMMON_HELP = {
     "new_x": "The X values to forecast from: one row for each case, in the order of known_x's "
     "columns or under their headings.",
 }
-_FOR_LOGISTIC = (
-    " A Y with two text values gets one: use REG_LOGISTIC, REG_PROBABILITY or REG_CLASSIFY. "
-    "Y comes first, then X."
-)
 _KIND = inspect.Parameter.POSITIONAL_OR_KEYWORD
 _REQUIRED = inspect.Parameter.empty
 _DEFAULT_SETTINGS = Settings()
@@ -211,8 +207,8 @@ def _declared(
 
 def _check_kind(name: str, choices: Settings | Model, allows: Collection[FitKind]) -> None:
     if kind := kind_not_in(choices, allows):
-        hint = _FOR_LOGISTIC if choices.logistic else ""
-        raise XlregError(f"{name} does not apply to {kind}.{hint}")
+        hint = chosen_kind(choices).own_functions
+        raise XlregError(f"{name} does not apply to {kind}. {hint}".rstrip())
 
 
 def _documentation(body: Body) -> tuple[str, dict[str, str]]:

@@ -1,50 +1,96 @@
 """A design with its fit: what every function and report section starts from."""
 
-from collections.abc import Callable, Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from xlreg.data.names import folded, suggestion
 from xlreg.design.design import Design
 from xlreg.design.evaluation import Inputs
+from xlreg.design.model import Model
 from xlreg.design.parser import parse_formula
 from xlreg.design.terms import label
 from xlreg.errors import XlregError
 from xlreg.extended import Floats
 from xlreg.loading import load
 from xlreg.phrases import listed, quoted
+from xlreg.settings import Settings
 from xlreg.sheet import Block, Placed, Table
 from xlreg.stats.fit import Fit, least_squares, leverage, predictions, residuals, weighted
+from xlreg.stats.inference import HypothesisTest
+
+if TYPE_CHECKING:
+    from xlreg.catalogue.sections import Job, Section
+    from xlreg.tools.compare.comparison import ComparisonRules
 
 INTERCEPT = "Intercept"
 
 
-class ModelKind(NamedTuple):
+class ModelKind(ABC):
     """What differs between least squares and logistic regression, so that no tool need ask."""
 
-    fit: Callable[[Design], Fit]
     # Whether a prediction is a value of the response, as opposed to the log odds of one.
     predicts_y: bool
-    # What stands before the equation's = sign.
-    subject: Callable[[Design], str]
-    # From some rows' inputs and predictions: the actual and predicted values to judge it by.
-    outcomes: Callable[[Design, Inputs, Floats], tuple[Floats, Floats]]
-    # The float is a confidence level, and the str is the heading of the table's first column.
-    summary: Callable[["FittedModel", float], Sequence[Block]]
-    coefficient_table: Callable[["FittedModel", float, str], Table]
-    # The float is alpha.
-    explanation: Callable[["FittedModel", float], list[str]]
-    notes: Callable[["FittedModel"], Iterable[str]]
-    holdout_result: Callable[["FittedModel"], Table | list[Placed]]
-    # Makes the compare tool's ComparisonRules, which has the criteria and the nested test.
-    comparison: Callable[[], Any]
-    # From the Sections that a report's Job wants, to the forms that they take.
-    section_forms: Callable[[Any, Any], Any] = lambda sections, job: sections
     # Why its terms cannot be searched, if they cannot. {y} stands for Y's name.
-    why_no_search: str = ""
+    why_no_search = ""
+    # What to use instead, for the refusal of a cell function that does not allow this kind.
+    own_functions = ""
+
+    @abstractmethod
+    def fit(self, design: Design) -> Fit:
+        """Fits the design, or says why it has no fit of this kind."""
+
+    @abstractmethod
+    def overall_test(self, fit: Fit, alpha: float) -> HypothesisTest:
+        """The test that every slope is 0."""
+
+    @abstractmethod
+    def subject(self, design: Design) -> str:
+        """What stands before the equation's = sign."""
+
+    @abstractmethod
+    def numeric_y(self, design: Design) -> tuple[str, Floats]:
+        """Y as a named column of numbers, to be described beside the X."""
+
+    @abstractmethod
+    def outcomes(self, design: Design, inputs: Inputs, predicted: Floats) -> tuple[Floats, Floats]:
+        """The actual and predicted values by which the model is judged on some rows."""
+
+    @abstractmethod
+    def summary(self, model: "FittedModel", confidence: float) -> Sequence[Block]:
+        """The blocks at the head of the report."""
+
+    @abstractmethod
+    def coefficient_table(self, model: "FittedModel", confidence: float, heading: str) -> Table:
+        """Each coefficient with its test and limits, and `heading` over their names."""
+
+    @abstractmethod
+    def explanation(self, model: "FittedModel", alpha: float) -> list[str]:
+        """The model in plain sentences."""
+
+    @abstractmethod
+    def notes(self, model: "FittedModel") -> Iterable[str]:
+        """What a reader must be told about how the fit was made."""
+
+    @abstractmethod
+    def holdout_result(self, model: "FittedModel") -> Table | list[Placed]:
+        """How well the model does on its training rows and on those held back."""
+
+    @abstractmethod
+    def comparison(self) -> "ComparisonRules":
+        """The criteria and the nested test by which such models are compared."""
+
+    def other_refusals(self, model: "FittedModel") -> Iterable[str]:
+        """Why another kind of model that the user might try on this Y has no fit."""
+        return ()
+
+    def section_forms(self, sections: "list[Section]", job: "Job") -> "list[Section]":
+        """The forms that a report's sections take for this kind."""
+        return sections
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +167,14 @@ def fit_design(design: Design) -> FittedModel:
 
 
 def kind_of(design: Design) -> ModelKind:
-    """A Y with two values gets a logistic regression."""
+    return chosen_kind(design.model)
+
+
+def chosen_kind(choices: Settings | Model) -> ModelKind:
+    """The kind that is asked for. A design's Model also asks for logistic if its Y is text."""
     kind: ModelKind = load(
         "xlreg.tools.logistic:LOGISTIC_KIND"
-        if design.outcome
+        if choices.logistic
         else "xlreg.tools.regression:LEAST_SQUARES_KIND"
     )
     return kind

@@ -72,12 +72,7 @@ def residual_deviation(fit: Fit) -> float:
 
 
 def overall_f(fit: Fit) -> float:
-    """The F for all the slopes. With classical errors Wald's F is MSR / MSE, to every digit.
-
-    For a logistic fit it is the likelihood ratio's chi-square over its df.
-    """
-    if fit.covariance.df == math.inf:
-        return ratio(fit.explained, fit.df_regression)
+    """The F for all the slopes. With classical errors Wald's F is MSR / MSE, to every digit."""
     if fit.covariance.mixing is None:
         return ratio(fit.explained * fit.df_residual, fit.unexplained * fit.df_regression)
     return fit.covariance.wald(fit.estimates, (np.flatnonzero(fit.kept[1:]) + 1).tolist())

@@ -15,7 +15,7 @@ from xlreg.phrases import listed
 from xlreg.sheet import Flag
 from xlreg.stats.collinearity import NOTABLE_VIF
 from xlreg.stats.fit import moments
-from xlreg.stats.inference import coefficients, f_test
+from xlreg.stats.inference import coefficients
 from xlreg.writing.wording import correlation, p_equals
 
 # Two columns this close give each other a VIF that calls for caution.
@@ -85,7 +85,7 @@ def _codes(values: Floats) -> int:
 
 
 def caution_flags(model: FittedModel, alpha: float) -> Iterator[Flag]:
-    names, test = model.names, f_test(model.fit, alpha)
+    names, test = model.names, model.kind.overall_test(model.fit, alpha)
     if test.rejects is False:
         yield Flag("Caution", f"The model is not significant ({p_equals(test.p_value)}).")
     if model.dropped_slopes:

@@ -129,11 +129,6 @@ class ComparisonRules:
         return []
 
 
-def _rules_for(model: FittedModel) -> ComparisonRules:
-    rules: ComparisonRules = model.kind.comparison()
-    return rules
-
-
 def _on_same_rows(base: Model, texts: Sequence[str], strict: bool = False) -> list[FittedModel]:
     """Each terms text, fitted to the rows that all of them can use.
 
@@ -164,7 +159,7 @@ def _on_same_rows(base: Model, texts: Sequence[str], strict: bool = False) -> li
         error.args = (f"Model {number}: {error}",)
         raise
     for model in models:
-        _rules_for(model).check(models)
+        model.kind.comparison().check(models)
     return models
 
 
@@ -179,7 +174,7 @@ def _nested_test(models: Sequence[FittedModel], at: int, alpha: float) -> Nested
         small, large = (models[place] for place in places)
         same_y = small.design.response == large.design.response
         is_nested = same_y and holds(large.fit, large.design.x, small.fit, small.design.x)
-        if is_nested and (outcome := _rules_for(large).test(small, large, alpha)):
+        if is_nested and (outcome := large.kind.comparison().test(small, large, alpha)):
             return NestedTest(places[0], places[1], outcome)
     return None
 
@@ -218,7 +213,7 @@ def _own_unit_columns(models: Sequence[FittedModel], figures: Sequence[Criteria]
 def _figure_columns(models: Sequence[FittedModel]) -> tuple[list[Column], list[Column]]:
     """Each model's own criteria, and then any in Y's own units or on a holdout."""
     count = g.OBSERVATIONS.column([model.fit.observations for model in models])
-    own, shared = _rules_for(models[0]).criteria(models)
+    own, shared = models[0].kind.comparison().criteria(models)
     if len(models[0].design.rows.held_back):
         held = [samples(model)[1] for model in models]
         if len({len(sample.rows) for sample in held}) > 1:
@@ -226,7 +221,7 @@ def _figure_columns(models: Sequence[FittedModel]) -> tuple[list[Column], list[C
                 "Some rows that are held back have a category that no fitted row has, so the "
                 "models cannot all be tested on them. Hold back other rows."
             )
-        shared += _rules_for(models[0]).holdout_columns(held)
+        shared += models[0].kind.comparison().holdout_columns(held)
     return [count, *own], shared
 
 
@@ -244,7 +239,7 @@ def _best_models(models: Sequence[FittedModel], columns: Sequence[Column]) -> di
 def _comparison_table(models: Sequence[FittedModel], texts: Sequence[str]) -> Table:
     """One row for each model, for a cell function."""
     own, shared = _figure_columns(models)
-    statistic = _rules_for(models[0]).statistic
+    statistic = models[0].kind.comparison().statistic
     tests = [_nested_test(models, at, USUAL_ALPHA) for at in range(len(models))]
     columns = [
         Column("Model", list(range(1, len(models) + 1)), "count"),
@@ -294,7 +289,7 @@ def comparison_document(request: Request) -> Document:
             '"Price, Price^2".'
         )
     models = _on_same_rows(request.model, texts)
-    rules, designs = _rules_for(models[0]), [model.design for model in models]
+    rules, designs = models[0].kind.comparison(), [model.design for model in models]
     own, shared = _figure_columns(models)
     columns = rules.for_report(models, own + shared)
     best = _best_models(models, columns)
@@ -361,7 +356,7 @@ def _tables(rows: Sequence[Row], count: int) -> Iterator[Table]:
 
 
 def _tests(models: Sequence[FittedModel], alpha: float) -> Iterator[Block]:
-    rules = _rules_for(models[0])
+    rules = models[0].kind.comparison()
     tests = [test for at in range(len(models)) if (test := _nested_test(models, at, alpha))]
     if not tests:
         reason = (
@@ -386,7 +381,7 @@ def _tests(models: Sequence[FittedModel], alpha: float) -> Iterator[Block]:
 
 
 def _notes(model: FittedModel) -> Iterator[str]:
-    yield from _rules_for(model).notes(model)
+    yield from model.kind.comparison().notes(model)
     yield from base_notes(model.design)
     if not model.fit.kept[1:].all():
         yield "A column that repeats earlier ones, or does not vary, is left out and shows #N/A."

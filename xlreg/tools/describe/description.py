@@ -79,10 +79,8 @@ def numeric_columns(design: Design) -> list[NumericColumn]:
         for source in dict.fromkeys([*in_response, *design.of_x])
         if source not in design.categories and replace(source, as_levels=False) != y
     ]
-    if design.outcome:
-        name = f"{design.y_field.name} is {design.outcome.event}"
-        return [NumericColumn(name, design.y, None), *columns]
-    return [NumericColumn(y.name, design.inputs.values[y], y), *columns]
+    kind = kind_of(design)
+    return [NumericColumn(*kind.numeric_y(design), y if kind.predicts_y else None), *columns]
 
 
 def groups_of(design: Design, source: Input) -> Iterator[Group]:

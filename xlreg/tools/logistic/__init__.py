@@ -11,6 +11,8 @@ from xlreg.extended import Floats
 from xlreg.loading import on_demand
 from xlreg.model.fitted import ModelKind
 from xlreg.settings import KINDS
+from xlreg.stats.fit import Fit
+from xlreg.stats.inference import HypothesisTest, likelihood_ratio_test
 
 CUTOFF = Option(
     "cutoff",
@@ -46,22 +48,37 @@ def outcome_of(design: Design) -> Outcome:
     return design.outcome
 
 
-def _outcomes(design: Design, inputs: Inputs, log_odds: Floats) -> tuple[Floats, Floats]:
-    return outcome_of(design).coded(evaluate(design.response, inputs).high), log_odds
+class Logistic(ModelKind):
+    predicts_y = False
+    why_no_search = (
+        "{y} has two values, and a search is for least squares. To choose among logistic "
+        "regressions, compare them with Compare Models or REG_COMPARE."
+    )
+    own_functions = (
+        "A Y with two text values gets one: use REG_LOGISTIC, REG_PROBABILITY or REG_CLASSIFY. "
+        "Y comes first, then X."
+    )
+
+    def overall_test(self, fit: Fit, alpha: float) -> HypothesisTest:
+        return likelihood_ratio_test(fit.explained, fit.df_regression, alpha)
+
+    def subject(self, design: Design) -> str:
+        return f"Log odds that {design.y_name} is {outcome_of(design).event}"
+
+    def numeric_y(self, design: Design) -> tuple[str, Floats]:
+        return f"{design.y_field.name} is {outcome_of(design).event}", design.y
+
+    def outcomes(self, design: Design, inputs: Inputs, predicted: Floats) -> tuple[Floats, Floats]:
+        return outcome_of(design).coded(evaluate(design.response, inputs).high), predicted
+
+    fit = staticmethod(on_demand("xlreg.tools.logistic.fitting:logistic_fit"))
+    summary = staticmethod(on_demand("xlreg.tools.logistic.summary:summary_blocks"))
+    coefficient_table = staticmethod(on_demand("xlreg.tools.logistic.summary:coefficient_table"))
+    explanation = staticmethod(on_demand("xlreg.tools.logistic.meaning:explanation"))
+    notes = staticmethod(on_demand("xlreg.tools.logistic.summary:logistic_notes"))
+    holdout_result = staticmethod(on_demand("xlreg.tools.logistic.classification:classified"))
+    comparison = staticmethod(on_demand("xlreg.tools.logistic.likelihood:LogisticRules"))
+    section_forms = staticmethod(on_demand("xlreg.tools.logistic.forms:logistic_forms"))
 
 
-LOGISTIC_KIND = ModelKind(
-    fit=on_demand("xlreg.tools.logistic.fitting:logistic_fit"),
-    predicts_y=False,
-    subject=lambda design: f"Log odds that {design.y_name} is {outcome_of(design).event}",
-    outcomes=_outcomes,
-    summary=on_demand("xlreg.tools.logistic.summary:summary_blocks"),
-    coefficient_table=on_demand("xlreg.tools.logistic.summary:coefficient_table"),
-    explanation=on_demand("xlreg.tools.logistic.meaning:explanation"),
-    notes=on_demand("xlreg.tools.logistic.summary:logistic_notes"),
-    holdout_result=on_demand("xlreg.tools.logistic.classification:classified"),
-    comparison=on_demand("xlreg.tools.logistic.likelihood:LogisticRules"),
-    section_forms=on_demand("xlreg.tools.logistic.forms:logistic_forms"),
-    why_no_search="{y} has two values, and a search is for least squares. To choose among "
-    "logistic regressions, compare them with Compare Models or REG_COMPARE.",
-)
+LOGISTIC_KIND = Logistic()

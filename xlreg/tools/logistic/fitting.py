@@ -6,17 +6,18 @@ weighted fit gives new ones. The kinds of separation are those of Albert and And
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xlreg.design.design import Design
+from xlreg.design.design import Design, build_design
 from xlreg.design.terms import label
 from xlreg.errors import XlregError
 from xlreg.extended import Extended, Floats
-from xlreg.model.fitted import FittedModel
+from xlreg.model.fitted import FittedModel, fit_design
+from xlreg.model.surface import is_yes_or_no
 from xlreg.phrases import listed
 from xlreg.progress import announce
 from xlreg.settings import kind_not_in
@@ -240,6 +241,15 @@ def logistic_fit(design: Design) -> Fit:
             "#NUM!",
         )
     return result
+
+
+def logistic_refusals(model: FittedModel) -> Iterator[str]:
+    """Says why REG_LOGISTIC refuses a Y of 0 and 1 that least squares has fitted, if it does."""
+    if is_yes_or_no(model.design.y):
+        try:
+            fit_design(build_design(replace(model.design.model, logistic=True), strict=True))
+        except XlregError as error:
+            yield f"That is by least squares. Logistic regression has no fit. {error}"
 
 
 def _separation_message(design: Design, found: Separation) -> str:

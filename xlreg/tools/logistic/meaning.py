@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from xlreg.model.fitted import FittedModel
 from xlreg.model.surface import Factor, is_yes_or_no, term_groups
 from xlreg.stats.fit import ratio
-from xlreg.stats.inference import likelihood_ratio_test, r_square
+from xlreg.stats.inference import r_square
 from xlreg.tools.explain.explanation import ASSOCIATION
 from xlreg.tools.explain.readings import Contrast, Curve, Effect, Slope
 from xlreg.tools.explain.slopes import SlopeWriter, round_step, value_of
@@ -44,7 +44,7 @@ def _fit_sentences(model: FittedModel, alpha: float) -> Iterator[str]:
         "the model gives each row's probability of that, p. The odds are p / (1 - p), so p is "
         "1 / (1 + EXP(-log odds))."
     )
-    test = likelihood_ratio_test(fit.explained, fit.df_regression, alpha)
+    test = model.kind.overall_test(fit, alpha)
     result = (
         f"statistically significant at the {alpha:.10g} level "
         f"(chi-square = {figure(test.statistic)}, {p_equals(test.p_value)})"

@@ -1,15 +1,13 @@
 """What a reader must be told about a fit: how it was made, and all that it left out."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from xlreg.catalogue.converters import USUAL_CONFIDENCE, Confidence
 from xlreg.catalogue.functions import cell_function
-from xlreg.design.design import Design, build_design
-from xlreg.errors import XlregError
-from xlreg.model.fitted import FittedModel, fit_design
+from xlreg.design.design import Design
+from xlreg.model.fitted import FittedModel
 from xlreg.model.samples import testable_rows
 from xlreg.model.surface import is_yes_or_no
 from xlreg.phrases import counted, listed
@@ -193,14 +191,4 @@ def REG_CHECK(model: FittedModel) -> str:
     """In words: why a fit is refused, or which rows and columns it left out."""
     rows, columns = model.fit.observations, model.fit.df_regression
     fit = f"Fitted {counted(rows, 'row')} and {counted(columns, 'X column')}."
-    return " ".join([fit, *fit_notes(model), *_if_logistic(model)])
-
-
-def _if_logistic(model: FittedModel) -> Iterator[str]:
-    """Says why REG_LOGISTIC refuses a Y of 0 and 1 that least squares can fit, if it does."""
-    design = model.design
-    if model.kind.predicts_y and is_yes_or_no(design.y):
-        try:
-            fit_design(build_design(replace(design.model, logistic=True), strict=True))
-        except XlregError as error:
-            yield f"That is by least squares. Logistic regression has no fit. {error}"
+    return " ".join([fit, *fit_notes(model), *model.kind.other_refusals(model)])
