@@ -45,14 +45,10 @@ from xlreg.tools.compare import COMPARISON, MODEL
 from xlreg.tools.hypotheses.written import WrittenTest, all_zero, written_partial_f
 from xlreg.tools.regression.notes import base_notes, kind_flags
 from xlreg.writing import glossary as g
-from xlreg.writing.criteria import criteria_columns, with_warnings
+from xlreg.writing.criteria import CRITERIA, criteria_columns, with_warnings
 from xlreg.writing.reading import shared_reading, source_note
 from xlreg.writing.wording import figure
 
-# The criteria that compare any models, and those for one form of Y. Each sign makes lower better.
-_FOR_ANY_Y = {g.OWN_RMSE: 1, g.OWN_AIC: 1, g.OWN_BIC: 1, g.HOLDOUT_RMSE: 1, g.LATER_ERROR: 1}
-_FOR_ANY_Y |= {g.HOLDOUT_ACCURACY: -1, g.HOLDOUT_AREA: -1}
-_FOR_ONE_Y = {g.ADJUSTED_R_SQUARE: -1, g.PREDICTED_R_SQUARE: -1, g.AIC: 1, g.BIC: 1}
 # A slope is taken over this share of the response, or of _LEAST_SIZE of its mean if that is more.
 # If the slopes on either side differ by _KINK of themselves, there is none.
 _STEP, _LEAST_SIZE, _KINK = 1e-5, 1e-3, 0.01
@@ -88,6 +84,13 @@ class ComparisonRules:
         figures = [criteria(model.fit, model.design.x, model.design.y) for model in models]
         shared = [] if have_same_y(models) else _own_unit_columns(models, figures)
         return criteria_columns(figures, with_cp=False), shared
+
+    def signs(self, models: Sequence[FittedModel]) -> dict[g.Statistic, int]:
+        """The criteria that can rank these models, each with the sign that makes lower better."""
+        signs = dict.fromkeys([g.OWN_RMSE, g.OWN_AIC, g.OWN_BIC, g.HOLDOUT_RMSE, g.LATER_ERROR], 1)
+        if have_same_y(models):
+            signs |= {statistic: sign for statistic, (_, sign) in CRITERIA.items()}
+        return signs
 
     def holdout_columns(self, held: Sequence[Sample]) -> list[Column]:
         errors = [error_measures(part.actual, part.predicted).rmse for part in held]
@@ -227,7 +230,7 @@ def _figure_columns(models: Sequence[FittedModel]) -> tuple[list[Column], list[C
 
 def _best_models(models: Sequence[FittedModel], columns: Sequence[Column]) -> dict[Column, int]:
     """The place of the best model by each criterion that compares them all."""
-    used = _FOR_ANY_Y | _FOR_ONE_Y if have_same_y(models) else _FOR_ANY_Y
+    used = models[0].kind.comparison().signs(models)
     signs = {statistic.key: sign for statistic, sign in used.items()}
     best = {}
     for column in columns:

@@ -93,6 +93,9 @@ class LogisticRules(ComparisonRules):
         ]
         return own, []
 
+    def signs(self, models: Sequence[FittedModel]) -> dict[g.Statistic, int]:
+        return {g.LOGISTIC_AIC: 1, g.LOGISTIC_BIC: 1, g.HOLDOUT_ACCURACY: -1, g.HOLDOUT_AREA: -1}
+
     def holdout_columns(self, held: Sequence[Sample]) -> list[Column]:
         right = [
             classification(part.actual, part.predicted, USUAL_CUTOFF).accuracy for part in held
