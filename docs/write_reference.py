@@ -5,6 +5,7 @@ from pathlib import Path
 
 from xlreg.catalogue.reports import Report
 from xlreg.tools import FUNCTIONS, REPORTS
+from xlreg.tools.logistic import glossary as logistic_glossary
 from xlreg.writing import glossary
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -45,9 +46,9 @@ def options(report: Report) -> str:
 
 
 def statistics() -> Iterator[tuple[str, str]]:
-    for each in vars(glossary).values():
-        if isinstance(each, glossary.Statistic):
-            yield each.label.format(y="Y", level=95), each.meaning
+    for entry in [*vars(glossary).values(), *vars(logistic_glossary).values()]:
+        if isinstance(entry, glossary.Statistic):
+            yield entry.label.format(y="Y", level=95), entry.meaning
 
 
 def reference() -> str:

@@ -13,10 +13,10 @@ from xlreg.model.fitted import FittedModel
 from xlreg.model.samples import PARTS, Sample, samples
 from xlreg.sheet import Block, Cell, Chart, Column, Flag, Placed, Series, Table, Text, stack
 from xlreg.stats.fit import ratio
+from xlreg.tools.logistic import glossary as lg
 from xlreg.tools.logistic import outcome_of
 from xlreg.tools.logistic.fitting import probabilities
 from xlreg.tools.logistic.summary import logistic_function
-from xlreg.writing import glossary as g
 from xlreg.writing.chart_data import chart_data, chart_table
 from xlreg.writing.wording import percent
 
@@ -149,12 +149,12 @@ def classification_tables(results: Performance) -> Iterator[Table]:
         yield Table(None, columns)
     by_part = [
         [
-            g.CUTOFF.row(results.cutoff),
-            g.ACCURACY.row(counts.accuracy),
-            g.SENSITIVITY.row(counts.sensitivity),
-            g.SPECIFICITY.row(counts.specificity),
-            g.PRECISION.row(counts.precision),
-            g.ROC_AREA.row(ranked.area),
+            lg.CUTOFF.row(results.cutoff),
+            lg.ACCURACY.row(counts.accuracy),
+            lg.SENSITIVITY.row(counts.sensitivity),
+            lg.SPECIFICITY.row(counts.specificity),
+            lg.PRECISION.row(counts.precision),
+            lg.ROC_AREA.row(ranked.area),
         ]
         for counts, ranked in zip(results.counts, results.rankings, strict=True)
     ]
@@ -211,22 +211,22 @@ def classification_blocks(results: Performance) -> Iterator[Block]:
 def roc_table(ranked: Ranking) -> Table:
     """The ROC curve's points: one in which no row is picked, then one for each probability."""
     columns = [
-        g.CUTOFF.column(probabilities(ranked.log_odds)),
-        g.FALSE_POSITIVE_RATE.column(ranked.others / ranked.others[-1]),
-        g.SENSITIVITY.column(ranked.events / ranked.events[-1]),
+        lg.CUTOFF.column(probabilities(ranked.log_odds)),
+        lg.FALSE_POSITIVE_RATE.column(ranked.others / ranked.others[-1]),
+        lg.SENSITIVITY.column(ranked.events / ranked.events[-1]),
     ]
     return Table(None, columns)
 
 
 def lift_table(ranked: Ranking, title: str | None = None) -> Table:
     found = ranked.gains(_TENTHS)
-    captured, events = found / ranked.events[-1], g.EVENTS_FOUND.column(found[1:])
+    captured, events = found / ranked.events[-1], lg.EVENTS_FOUND.column(found[1:])
     columns = [
-        g.TOP_SHARE.column(_TENTHS[1:]),
+        lg.TOP_SHARE.column(_TENTHS[1:]),
         replace(events, format="count") if np.allclose(found, found.round()) else events,
-        g.GAIN.column(captured[1:]),
-        g.LIFT.column(captured[1:] / _TENTHS[1:]),
-        g.DECILE_LIFT.column(np.diff(captured) * 10),
+        lg.GAIN.column(captured[1:]),
+        lg.LIFT.column(captured[1:] / _TENTHS[1:]),
+        lg.DECILE_LIFT.column(np.diff(captured) * 10),
     ]
     return Table(title, columns)
 
@@ -245,15 +245,15 @@ def lift_blocks(results: Performance) -> Iterator[Block]:
     series = []
     for tone, name, part in _drawn(results):
         rows = part.events + part.others
-        shares = g.TOP_SHARE.column(rows / rows[-1])
-        data = chart_data([shares, g.GAIN.column(part.events / part.events[-1])])
-        series.append(Series(name, data, g.TOP_SHARE.key, g.GAIN.key, "line", tone))
+        shares = lg.TOP_SHARE.column(rows / rows[-1])
+        data = chart_data([shares, lg.GAIN.column(part.events / part.events[-1])])
+        series.append(Series(name, data, lg.TOP_SHARE.key, lg.GAIN.key, "line", tone))
     x_title = "Share of the rows, highest probability first"
     yield Chart("Lift Chart", x_title, f"Share of {event} found", [*series, _guessing()])
 
 
 def roc_chart(results: Performance) -> Chart:
-    x, y = g.FALSE_POSITIVE_RATE, g.SENSITIVITY
+    x, y = lg.FALSE_POSITIVE_RATE, lg.SENSITIVITY
     series, title = [], ""
     for tone, name, ranked in _drawn(results):
         table = roc_table(ranked)

@@ -16,6 +16,7 @@ from xlreg.stats.distributions import chi_square_p_value
 from xlreg.stats.fit import Fit, prediction_errors
 from xlreg.stats.influence import LARGE_COOKS_D, LARGE_RESIDUAL, room
 from xlreg.tools.checks.collinearity import vif_table
+from xlreg.tools.logistic import glossary as lg
 from xlreg.tools.logistic import outcome_of
 from xlreg.tools.logistic.fitting import least_squares_model, probabilities
 from xlreg.writing import glossary as g
@@ -137,7 +138,7 @@ def _calibration_table(groups: Calibration) -> Table:
         Column("Group", np.arange(len(groups.rows)) + 1, "count"),
         g.OBSERVATIONS.column(groups.rows),
         Column("Mean probability", groups.expected / groups.rows),
-        g.EVENTS.column(groups.observed),
+        lg.EVENTS.column(groups.observed),
         Column("Expected events", groups.expected, "statistic"),
     ]
     return Table(f"HOSMER-LEMESHOW GROUPS ({max(groups.df, 0)} df)", columns)
@@ -163,8 +164,8 @@ def _unusual_rows(model: FittedModel, rows: RowInfluence) -> Iterator[Block]:
     columns = [
         Column(design.table.rows.word.title(), sheet_rows(model)[shown], "count"),
         Column(design.y_name, actual, "data"),
-        g.PROBABILITY.column(probabilities(model.predicted[shown]), y=outcome.event),
-        g.STANDARD_DEVIANCE_RESIDUAL.column(rows.standardized[shown]),
+        lg.PROBABILITY.column(probabilities(model.predicted[shown]), y=outcome.event),
+        lg.STANDARD_DEVIANCE_RESIDUAL.column(rows.standardized[shown]),
         g.LEVERAGE.column(rows.leverage[shown]),
         g.COOKS_D.column(rows.cooks_d[shown]),
     ]

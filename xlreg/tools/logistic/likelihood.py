@@ -18,6 +18,7 @@ from xlreg.tools.hypotheses.written import (
     tests_table,
     written_t_test,
 )
+from xlreg.tools.logistic import glossary as lg
 from xlreg.tools.logistic import outcome_of
 from xlreg.tools.logistic.classification import classification, ranking
 from xlreg.tools.logistic.fitting import deviance_without
@@ -53,9 +54,9 @@ def _written(subject: str, saved: float, df: int, alpha: float) -> WrittenTest:
 
 def _written_ratio(null: str, alternative: str, outcome: HypothesisTest) -> WrittenTest:
     figures = [
-        g.CHI_SQUARE.row(outcome.statistic),
+        lg.CHI_SQUARE.row(outcome.statistic),
         g.DF.row(outcome.df[0]),
-        g.CRITICAL_CHI_SQUARE.row(outcome.critical),
+        lg.CRITICAL_CHI_SQUARE.row(outcome.critical),
     ]
     return WrittenTest(
         null, alternative, "chi-square is above its critical value", figures, outcome
@@ -66,8 +67,8 @@ def _z_test(model: FittedModel, at: int, alpha: float) -> WrittenTest:
     test = written_t_test(model, at, 0.0, "two", alpha)
     figures = [
         test.figures[0],
-        g.Z_STAT.row(test.outcome.statistic),
-        g.CRITICAL_Z.row(test.outcome.critical),
+        lg.Z_STAT.row(test.outcome.statistic),
+        lg.CRITICAL_Z.row(test.outcome.critical),
     ]
     return replace(test, figures=figures)
 
@@ -75,7 +76,7 @@ def _z_test(model: FittedModel, at: int, alpha: float) -> WrittenTest:
 class LogisticRules(ComparisonRules):
     """Judges logistic regressions by their deviance, and by how well they classify."""
 
-    test_name, statistic = "LIKELIHOOD-RATIO TEST", g.CHI_SQUARE
+    test_name, statistic = "LIKELIHOOD-RATIO TEST", lg.CHI_SQUARE
 
     def check(self, models: Sequence[FittedModel]) -> None:
         if not have_same_y(models):
@@ -86,22 +87,27 @@ class LogisticRules(ComparisonRules):
         aic, bic = zip(*map(logistic_criteria, fits), strict=True)
         own = [
             g.SIZE.column([fit.df_regression for fit in fits]),
-            g.MCFADDEN.column(list(map(r_square, fits))),
-            g.DEVIANCE.column([fit.unexplained for fit in fits]),
-            g.LOGISTIC_AIC.column(aic),
-            g.LOGISTIC_BIC.column(bic),
+            lg.MCFADDEN.column(list(map(r_square, fits))),
+            lg.DEVIANCE.column([fit.unexplained for fit in fits]),
+            lg.LOGISTIC_AIC.column(aic),
+            lg.LOGISTIC_BIC.column(bic),
         ]
         return own, []
 
     def signs(self, models: Sequence[FittedModel]) -> dict[g.Statistic, int]:
-        return {g.LOGISTIC_AIC: 1, g.LOGISTIC_BIC: 1, g.HOLDOUT_ACCURACY: -1, g.HOLDOUT_AREA: -1}
+        return {
+            lg.LOGISTIC_AIC: 1,
+            lg.LOGISTIC_BIC: 1,
+            lg.HOLDOUT_ACCURACY: -1,
+            lg.HOLDOUT_AREA: -1,
+        }
 
     def holdout_columns(self, held: Sequence[Sample]) -> list[Column]:
         right = [
             classification(part.actual, part.predicted, USUAL_CUTOFF).accuracy for part in held
         ]
         areas = [ranking(part.actual, part.predicted).area for part in held]
-        return [g.HOLDOUT_ACCURACY.column(right), g.HOLDOUT_AREA.column(areas)]
+        return [lg.HOLDOUT_ACCURACY.column(right), lg.HOLDOUT_AREA.column(areas)]
 
     def for_report(self, models: Sequence[FittedModel], columns: list[Column]) -> list[Column]:
         return columns

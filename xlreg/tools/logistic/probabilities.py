@@ -13,6 +13,7 @@ from xlreg.sheet import Block, Chart, Column, Flag, Series, Table, Text, Value, 
 from xlreg.stats.fit import predictions
 from xlreg.stats.prediction import forecasts
 from xlreg.tools.logistic import CUTOFF, outcome_of
+from xlreg.tools.logistic import glossary as lg
 from xlreg.tools.logistic.classification import is_called_event
 from xlreg.tools.logistic.fitting import probabilities
 from xlreg.tools.logistic.goodness import deviance_residuals
@@ -46,9 +47,9 @@ def probability_columns(model: FittedModel, cases: Cases, confidence: float) -> 
     return [
         statistic.column(for_every_case(cases, probabilities(log_odds)), **names)
         for statistic, log_odds in (
-            (g.PROBABILITY, found.forecast),
-            (g.PROBABILITY_LOWER, found.mean_lower),
-            (g.PROBABILITY_UPPER, found.mean_upper),
+            (lg.PROBABILITY, found.forecast),
+            (lg.PROBABILITY_LOWER, found.mean_lower),
+            (lg.PROBABILITY_UPPER, found.mean_upper),
         )
     ]
 
@@ -56,7 +57,7 @@ def probability_columns(model: FittedModel, cases: Cases, confidence: float) -> 
 def _called(model: FittedModel, log_odds: Floats, cutoff: float) -> Column:
     names = _names(model, is_called_event(log_odds, cutoff))
     cells = [None if gap else name for name, gap in zip(names, np.isnan(log_odds), strict=True)]
-    return g.PREDICTED_OUTCOME.column(cells)
+    return lg.PREDICTED_OUTCOME.column(cells)
 
 
 def _names(model: FittedModel, is_event: np.ndarray) -> Sequence[Value]:
@@ -94,10 +95,10 @@ def residual_table(model: FittedModel, cutoff: float) -> Table:
     columns = [
         g.OBSERVATION.column(design.rows.fitted + 1),
         Column(design.y_name, _names(model, design.y), "data"),
-        g.PROBABILITY.column(chances, y=outcome_of(design).event),
+        lg.PROBABILITY.column(chances, y=outcome_of(design).event),
         _called(model, model.predicted, cutoff),
         g.RESIDUALS.column(design.y - chances),
-        g.DEVIANCE_RESIDUAL.column(deviance_residuals(design.y, model.predicted)),
+        lg.DEVIANCE_RESIDUAL.column(deviance_residuals(design.y, model.predicted)),
     ]
     return Table("RESIDUAL OUTPUT", columns, gap=1)
 
@@ -120,16 +121,16 @@ def s_curve(model: FittedModel, typed: Cases | None, confidence: float) -> Chart
     curve = chart_data([across(grid.values[source]), *probability_columns(model, grid, confidence)])
     series = [
         Series(f"Actual (1 is {event})", points, "x", "y", rows=rows),
-        Series("Fitted", curve, "x", g.PROBABILITY.key, "line", 1),
+        Series("Fitted", curve, "x", lg.PROBABILITY.key, "line", 1),
         *(
             Series(f"{level(confidence)}% limits", curve, "x", limit.key, "dashes", 1)
-            for limit in (g.PROBABILITY_LOWER, g.PROBABILITY_UPPER)
+            for limit in (lg.PROBABILITY_LOWER, lg.PROBABILITY_UPPER)
         ),
     ]
     if typed:
-        chances = g.PROBABILITY.column(case_probabilities(model, typed)[typed.complete], y=event)
+        chances = lg.PROBABILITY.column(case_probabilities(model, typed)[typed.complete], y=event)
         marked = chart_data([across(new), chances])
-        series.append(Series("New cases", marked, "x", g.PROBABILITY.key, "highlight", 2))
+        series.append(Series("New cases", marked, "x", lg.PROBABILITY.key, "highlight", 2))
     title = chart_title(f"Probability That {design.y_name} Is {event}", points, len(design.y))
     return Chart(title, source.name, "Probability", series)
 

@@ -12,6 +12,7 @@ from xlreg.sheet import Block, Column, Placed, Table, Text, Value
 from xlreg.stats import inference
 from xlreg.stats.distributions import chi_square_p_value
 from xlreg.stats.fit import Fit
+from xlreg.tools.logistic import glossary as lg
 from xlreg.tools.logistic import outcome_of
 from xlreg.tools.regression.notes import holdout_notes, summary_with_notes
 from xlreg.writing import glossary as g
@@ -42,14 +43,14 @@ def _statistics_table(model: FittedModel) -> Table:
     fit = model.fit
     deviance, (aic, bic) = fit.unexplained, logistic_criteria(fit)
     rows = [
-        g.EVENT.row(outcome_of(model.design).event),
+        lg.EVENT.row(outcome_of(model.design).event),
         g.OBSERVATIONS.row(fit.observations),
-        g.EVENTS.row(int(model.design.y.sum())),
-        g.MCFADDEN.row(inference.r_square(fit)),
-        g.LOG_LIKELIHOOD.row(-deviance / 2),
-        g.DEVIANCE.row(deviance),
-        g.LOGISTIC_AIC.row(aic),
-        g.LOGISTIC_BIC.row(bic),
+        lg.EVENTS.row(int(model.design.y.sum())),
+        lg.MCFADDEN.row(inference.r_square(fit)),
+        lg.LOG_LIKELIHOOD.row(-deviance / 2),
+        lg.DEVIANCE.row(deviance),
+        lg.LOGISTIC_AIC.row(aic),
+        lg.LOGISTIC_BIC.row(bic),
     ]
     return g.label_table("Regression Statistics", rows)
 
@@ -59,8 +60,8 @@ def _deviance_table(model: FittedModel) -> Table:
     columns = [
         Column(None, ["Regression", "Residual", "Total (null)"], "label"),
         g.DF.column([fit.df_regression, fit.df_residual, fit.df_total]),
-        g.DEVIANCE.column([fit.explained, fit.unexplained, fit.explained + fit.unexplained]),
-        g.CHI_SQUARE.column([fit.explained, None, None]),
+        lg.DEVIANCE.column([fit.explained, fit.unexplained, fit.explained + fit.unexplained]),
+        lg.CHI_SQUARE.column([fit.explained, None, None]),
         g.P_VALUE.column([chi_square_p_value(fit.explained, fit.df_regression), None, None]),
     ]
     return Table("Likelihood-Ratio Test", columns)
@@ -72,11 +73,11 @@ def coefficient_table(model: FittedModel, confidence: float, heading: str | None
         Column(heading, model.headings, "label"),
         g.COEFFICIENTS.column(table.estimate.tolist()),
         g.COEFFICIENT_ERROR.column(table.std_error.tolist()),
-        g.Z_STAT.column(table.t_stat.tolist()),
+        lg.Z_STAT.column(table.t_stat.tolist()),
         g.P_VALUE.column(table.p_value.tolist()),
-        g.ODDS_RATIO.column(_odds(table.estimate)),
-        g.ODDS_LOWER.column(_odds(table.lower), level=percent),
-        g.ODDS_UPPER.column(_odds(table.upper), level=percent),
+        lg.ODDS_RATIO.column(_odds(table.estimate)),
+        lg.ODDS_LOWER.column(_odds(table.lower), level=percent),
+        lg.ODDS_UPPER.column(_odds(table.upper), level=percent),
     ]
     return Table(None, columns)
 
