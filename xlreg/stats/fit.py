@@ -36,6 +36,11 @@ class Covariance:
     mixing: Floats | None = None
 
     @property
+    def is_classical(self) -> bool:
+        """Whether these are the usual errors of least squares, and not robust ones, say."""
+        return self.mixing is None
+
+    @property
     def errors(self) -> Floats:
         """The standard error of each estimate."""
         return self.errors_along(self.factor) / self.units

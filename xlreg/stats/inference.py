@@ -73,7 +73,7 @@ def residual_deviation(fit: Fit) -> float:
 
 def overall_f(fit: Fit) -> float:
     """The F for all the slopes. With classical errors Wald's F is MSR / MSE, to every digit."""
-    if fit.covariance.mixing is None:
+    if fit.covariance.is_classical:
         return ratio(fit.explained * fit.df_residual, fit.unexplained * fit.df_regression)
     return fit.covariance.wald(fit.estimates, (np.flatnonzero(fit.kept[1:]) + 1).tolist())
 

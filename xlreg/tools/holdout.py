@@ -1,6 +1,8 @@
-"""The errors of a model on the rows that it has seen, and on those held back."""
+"""Says which rows were held back, and gives a model's errors on them and on the others."""
 
 from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from xlreg.catalogue.functions import cell_function
 from xlreg.catalogue.sections import Job, Part, Section
@@ -9,7 +11,7 @@ from xlreg.design.terms import label
 from xlreg.design.units import own_units
 from xlreg.errors import XlregError
 from xlreg.model.fitted import FittedModel
-from xlreg.model.samples import PARTS, Sample, samples
+from xlreg.model.samples import PARTS, Sample, samples, testable_rows
 from xlreg.settings import KINDS, LEAST_SQUARES
 from xlreg.sheet import Block, Chart, Column, Flag, Placed, Series, Table, Text
 from xlreg.stats.prediction import error_measures
@@ -19,6 +21,29 @@ from xlreg.writing.wording import figure
 
 # With an RMSE this many times that of the fitted rows, a model is said to do worse on new ones.
 _WORSE = 1.5
+
+
+def holdout_flags(model: FittedModel) -> Iterator[Flag]:
+    rows = model.design.rows
+    if held := len(rows.held_back):
+        yield Flag("Note", f"Held back {held:,} more, {rows.how_held}.")
+
+
+def holdout_notes(model: FittedModel) -> Iterator[str]:
+    design, held = model.design, model.design.rows.held_back
+    if not len(held):
+        return
+    yield (
+        f"Held back {len(held):,} of the {len(held) + len(design.y):,} complete rows, "
+        f"{design.rows.how_held}: {design.table.rows.name(held)}. The model is fitted to the "
+        "others, which are the training rows."
+    )
+    unseen = np.setdiff1d(held, testable_rows(design))
+    if len(unseen):
+        yield (
+            f"The holdout's figures leave out {design.table.rows.name(unseen)}: no training row "
+            "has that category."
+        )
 
 
 def _error_table(parts: Sequence[Sample], title: str | None = None) -> Table:

@@ -7,6 +7,7 @@ small-sample factors and degrees of freedom are those of Stata's regress and new
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +18,34 @@ from xlreg.errors import XlregError
 from xlreg.extended import Extended, Floats
 from xlreg.model.fitted import FittedModel
 from xlreg.phrases import counted
+from xlreg.settings import Errors
+from xlreg.sheet import Flag
 from xlreg.stats.fit import Fit, leverage, residuals
 from xlreg.stats.inference import overall_f
 from xlreg.stats.influence import room
 from xlreg.stats.projection import orthonormal_columns
+from xlreg.writing import glossary as g
 
 # A variance below this share of the largest, or of the classical one, is only rounding.
 _ROUNDING = 1e-11
 # With fewer groups than this, clustered errors tend to be too small.
-FEW_CLUSTERS = 30
+_FEW_CLUSTERS = 30
+
+
+class ErrorKind(NamedTuple):
+    """A kind of standard error: its column, and the verdicts on residuals that it allows for."""
+
+    statistic: g.Statistic
+    allows_for: tuple[Literal["uneven", "alike"], ...]
+
+
+ERROR_KINDS: dict[Errors, ErrorKind] = {
+    "classical": ErrorKind(g.COEFFICIENT_ERROR, ()),
+    "robust": ErrorKind(g.ROBUST_ERROR, ("uneven",)),
+    "hc3": ErrorKind(g.HC3_ERROR, ("uneven",)),
+    "newey-west": ErrorKind(g.NEWEY_WEST_ERROR, ("uneven", "alike")),
+    "clustered": ErrorKind(g.CLUSTERED_ERROR, ("uneven", "alike")),
+}
 
 
 def with_robust_errors(fit: Fit, x: Extended, y: Floats, hc3: bool = False) -> Fit:
@@ -145,8 +165,16 @@ def errors_name(model: FittedModel) -> str:
 
 def cluster_count(model: FittedModel) -> int:
     covariance = model.fit.covariance
-    is_clustered = model.design.model.clusters and covariance.mixing is not None
+    is_clustered = model.design.model.clusters and not covariance.is_classical
     return int(covariance.df) + 1 if is_clustered else 0
+
+
+def error_flags(model: FittedModel) -> Iterator[Flag]:
+    if name := errors_name(model):
+        yield Flag("Note", f"Standard errors are {name}.")
+    count = cluster_count(model)
+    if 0 < count < _FEW_CLUSTERS:
+        yield Flag("Caution", f"With only {count} groups, clustered errors may be too small.")
 
 
 def error_notes(model: FittedModel) -> Iterator[str]:

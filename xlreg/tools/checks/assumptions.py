@@ -27,6 +27,7 @@ from xlreg.tools.checks.verdicts import (
     time_statistic,
     verdicts,
 )
+from xlreg.tools.robust import ERROR_KINDS
 from xlreg.writing import glossary as g
 from xlreg.writing.cautions import COLLINEAR, REDUNDANT, coded_columns, redundancy
 from xlreg.writing.wording import p_equals
@@ -121,11 +122,6 @@ _LONGEST_SUGGESTION = 80
 
 # Below this, a rule of thumb has Durbin-Watson's d as a cause for alarm whatever orders the rows.
 _ALARMING_D = 1.0
-# The kinds of standard error that allow for each fault.
-_ALLOWED_FOR: dict[Code, tuple[str, ...]] = {
-    "uneven": ("robust", "hc3", "newey-west", "clustered"),
-    "alike": ("newey-west", "clustered"),
-}
 
 
 def _advice(model: FittedModel, verdict: Verdict) -> Iterator[str]:
@@ -240,7 +236,7 @@ def written_checks(
         is_alike = verdict.code == "alike"
         # No standard error can make up for a slope that is biased.
         is_biased = is_alike and has_lag_of_y(model)
-        if design.model.errors in _ALLOWED_FOR.get(verdict.code, ()) and not is_biased:
+        if verdict.code in ERROR_KINDS[design.model.errors].allows_for and not is_biased:
             sentences.append(
                 "The standard errors shown allow for that; prediction intervals do not."
             )

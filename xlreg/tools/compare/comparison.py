@@ -106,7 +106,7 @@ class ComparisonRules:
 
     def test(self, small: FittedModel, large: FittedModel, alpha: float) -> HypothesisTest | None:
         """Tests a model against a smaller one that it holds."""
-        if large.fit.covariance.mixing is None:
+        if large.fit.covariance.is_classical:
             return partial_f(small.fit, large.fit, alpha)
         # Other errors test coefficients, so the small model must be a part of the large by name.
         extra = _extra_slopes(small, large)
@@ -118,7 +118,7 @@ class ComparisonRules:
 
     def working(self, small: FittedModel, large: FittedModel) -> str:
         """How the test's statistic is worked out."""
-        if large.fit.covariance.mixing is not None:
+        if not large.fit.covariance.is_classical:
             return "This is Wald's form of the test, which uses the standard errors shown."
         reduced, full = (figure(anova(model.fit).sums_of_squares[1], 7) for model in (small, large))
         added, left = small.fit.df_residual - large.fit.df_residual, large.fit.df_residual

@@ -12,9 +12,10 @@ from xlreg.sheet import Block, Column, Placed, Table, Text, Value
 from xlreg.stats import inference
 from xlreg.stats.distributions import chi_square_p_value
 from xlreg.stats.fit import Fit
+from xlreg.tools.holdout import holdout_notes
 from xlreg.tools.logistic import glossary as lg
 from xlreg.tools.logistic import outcome_of
-from xlreg.tools.regression.notes import holdout_notes, summary_with_notes
+from xlreg.tools.regression.notes import summary_with_notes
 from xlreg.writing import glossary as g
 from xlreg.writing.wording import level
 

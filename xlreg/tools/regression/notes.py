@@ -8,7 +8,6 @@ from xlreg.catalogue.converters import USUAL_CONFIDENCE, Confidence
 from xlreg.catalogue.functions import cell_function
 from xlreg.design.design import Design
 from xlreg.model.fitted import FittedModel
-from xlreg.model.samples import testable_rows
 from xlreg.model.surface import is_yes_or_no
 from xlreg.phrases import counted, listed
 from xlreg.settings import KINDS
@@ -16,7 +15,8 @@ from xlreg.sheet import Flag, Placed, Text, stack
 from xlreg.stats.fit import moments
 from xlreg.stats.inference import multiple_r, signed_r
 from xlreg.stats.influence import LARGE_COOKS_D, influence, room
-from xlreg.tools.robust import FEW_CLUSTERS, cluster_count, error_notes, errors_name
+from xlreg.tools.holdout import holdout_flags, holdout_notes
+from xlreg.tools.robust import error_flags, error_notes
 from xlreg.writing.cautions import YES_OR_NO
 from xlreg.writing.reading import design_reading
 from xlreg.writing.wording import sentence
@@ -126,17 +126,12 @@ def _statistic_notes(model: FittedModel) -> Iterator[str]:
 
 def kind_flags(model: FittedModel) -> Iterator[Flag]:
     design, y = model.design, model.design.y
-    if held := len(design.rows.held_back):
-        yield Flag("Note", f"Held back {held:,} more, {design.rows.how_held}.")
+    yield from holdout_flags(model)
     if design.model.weights:
         yield Flag(
             "Note", f"Weighted least squares, with the weights in {design.model.weights.name}."
         )
-    if name := errors_name(model):
-        yield Flag("Note", f"Standard errors are {name}.")
-    count = cluster_count(model)
-    if 0 < count < FEW_CLUSTERS:
-        yield Flag("Caution", f"With only {count} groups, clustered errors may be too small.")
+    yield from error_flags(model)
     if model.kind.predicts_y and is_yes_or_no(y):
         text = f"{design.y_name} is 0 or 1: tick Logistic (--logistic) to fit probabilities."
         yield Flag("Note", text, YES_OR_NO)
@@ -151,26 +146,9 @@ def least_squares_notes(model: FittedModel) -> Iterator[str]:
             "sums of squares. The Standard Error is that of a row whose weight is 1. Residuals "
             "are in Y's units. The limits for one case are for a case of average weight."
         )
-    if model.fit.covariance.mixing is not None:
+    if not model.fit.covariance.is_classical:
         yield from error_notes(model)
     yield from _statistic_notes(model)
-
-
-def holdout_notes(model: FittedModel) -> Iterator[str]:
-    design, held = model.design, model.design.rows.held_back
-    if not len(held):
-        return
-    yield (
-        f"Held back {len(held):,} of the {len(held) + len(design.y):,} complete rows, "
-        f"{design.rows.how_held}: {design.table.rows.name(held)}. The model is fitted to the "
-        "others, which are the training rows."
-    )
-    unseen = np.setdiff1d(held, testable_rows(design))
-    if len(unseen):
-        yield (
-            f"The holdout's figures leave out {design.table.rows.name(unseen)}: no training row "
-            "has that category."
-        )
 
 
 @cell_function(allows=KINDS)

@@ -17,13 +17,6 @@ from xlreg.writing import glossary as g
 from xlreg.writing.wording import level
 
 _TOOLPAK_CONFIDENCE = 0.95
-_ERRORS = {
-    "classical": g.COEFFICIENT_ERROR,
-    "robust": g.ROBUST_ERROR,
-    "hc3": g.HC3_ERROR,
-    "newey-west": g.NEWEY_WEST_ERROR,
-    "clustered": g.CLUSTERED_ERROR,
-}
 
 
 def summary_blocks(model: FittedModel, confidence: float) -> Sequence[Block]:
@@ -33,7 +26,7 @@ def summary_blocks(model: FittedModel, confidence: float) -> Sequence[Block]:
     first = coefficient_table(model, _TOOLPAK_CONFIDENCE).columns
     limits = _limits(inference.coefficients(model.fit, confidence), chosen)
     second = [replace(column, key=f"chosen {column.key}") for column in limits]
-    is_classical = model.fit.covariance.mixing is None
+    is_classical = model.fit.covariance.is_classical
     return [
         Text("SUMMARY OUTPUT"),
         _statistics_table(model),
@@ -68,11 +61,14 @@ def anova_table(model: FittedModel) -> Table:
 
 
 def coefficient_table(model: FittedModel, confidence: float, heading: str | None = None) -> Table:
+    # Imported here, so that a formula for one figure does not load it.
+    from xlreg.tools.robust import ERROR_KINDS
+
     table = inference.coefficients(model.fit, confidence)
     columns = [
         Column(heading, model.headings, "label", key="term"),
         g.COEFFICIENTS.column(table.estimate.tolist()),
-        _ERRORS[model.design.model.errors].column(table.std_error.tolist()),
+        ERROR_KINDS[model.design.model.errors].statistic.column(table.std_error.tolist()),
         g.T_STAT.column(table.t_stat.tolist()),
         g.P_VALUE.column(table.p_value.tolist()),
     ]
