@@ -156,8 +156,10 @@ def diagnostics(
 
 def _assumption_blocks(model: FittedModel, checks: list[Check], alpha: float) -> Iterator[Block]:
     checks = [check for check in checks if check.verdict.code != "one column"]
-    if why_untestable(model):
-        yield Text(_TITLE, [checks[0].reason, *_paragraphs(checks[4:])])
+    if code := why_untestable(model):
+        reason = next(check.reason for check in checks if check.verdict.code == code)
+        others = [check for check in checks if check.verdict.code != code]
+        yield Text(_TITLE, [reason, *_paragraphs(others)])
         return
     count = model.fit.observations
     guide = f"A p-value below {alpha:.10g} is evidence against an assumption."

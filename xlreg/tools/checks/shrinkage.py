@@ -26,7 +26,7 @@ _ROWS_FOR_EACH_X = 10
 
 def shrinkage_blocks(model: FittedModel, rows: Influence, is_curved: bool) -> Iterator[Block]:
     result, later = _figures(model)
-    shown = _rows(model, result, later)[2:]
+    shown = _rows(result, later)
     if later:
         title, sentences = "FIT ON LATER PERIODS", list(_later_sentences(model, later))
         shown = [row for row in shown if row[0] not in (g.PREDICTED_R_SQUARE.label, g.PRESS.label)]
@@ -62,13 +62,9 @@ def _figures(model: FittedModel) -> tuple[Shrinkage, ErrorMeasures | None]:
     return result, replace(later, mape=own.mape) if log_unit else later
 
 
-def _rows(
-    model: FittedModel, result: Shrinkage, later: ErrorMeasures | None
-) -> list[tuple[str, Cell]]:
+def _rows(result: Shrinkage, later: ErrorMeasures | None) -> list[tuple[str, Cell]]:
     # Later periods judge a series, since a row left out has neighbours that flatter the model.
     return [
-        g.R_SQUARE.row(r_square(model.fit)),
-        g.ADJUSTED_R_SQUARE.row(adjusted_r_square(model.fit)),
         g.PREDICTED_R_SQUARE.row(result.predicted_r_square),
         g.PRESS.row(result.press),
         g.LATER_ERROR.row(later.rmse) if later else g.LEFT_OUT_ERROR.row(result.root_mean_press),
@@ -132,5 +128,9 @@ def _cause_of_a_fall(model: FittedModel, rows: Influence, is_curved: bool) -> st
 def REG_SHRINKAGE(model: FittedModel) -> Table:
     """How much of the fit would survive on new data: predicted R Square, PRESS, MAD and MAPE. A
     model of time is tried on its later periods."""
-    result, later = _figures(model)
-    return g.label_table("", _rows(model, result, later))
+    rows = [
+        g.R_SQUARE.row(r_square(model.fit)),
+        g.ADJUSTED_R_SQUARE.row(adjusted_r_square(model.fit)),
+        *_rows(*_figures(model)),
+    ]
+    return g.label_table("", rows)

@@ -11,7 +11,7 @@ from xlreg.model.fitted import FittedModel
 from xlreg.model.surface import term_groups
 from xlreg.phrases import listed
 from xlreg.sheet import Block, Column, Flag, Level, Table, Text
-from xlreg.stats import collinearity
+from xlreg.stats.collinearity import HIGH_VIF, outside_inflation
 from xlreg.stats.distributions import chi_square_p_value
 from xlreg.stats.fit import Fit, prediction_errors
 from xlreg.stats.influence import LARGE_COOKS_D, LARGE_RESIDUAL, room
@@ -112,10 +112,10 @@ def checks_section(job: Job) -> Part:
         flags.append(_collinearity_flag(linear))
         blocks.append(Table("VIF OF THE X COLUMNS", vif_table(linear).columns))
     advice = (
-        "A model needs about 10 rows of the rarer outcome for each X column. If the fit is poor, "
-        "try a square, a log or a product of the X. Check an influential row for a mistake, and "
-        "see whether the conclusions hold without it. The rows must also be independent of one "
-        "another, which these checks cannot tell."
+        f"A model needs about {_EVENTS_PER_COLUMN} rows of the rarer outcome for each X column. "
+        "If the fit is poor, try a square, a log or a product of the X. Check an influential row "
+        "for a mistake, and see whether the conclusions hold without it. The rows must also be "
+        "independent of one another, which these checks cannot tell."
     )
     faults = [flag for flag in flags if flag.level == "Caution"]
     level: Level = "OK" if all(flag.level == "OK" for flag in flags) else "Note"
@@ -149,7 +149,9 @@ def _influence_flag(model: FittedModel, rows: RowInfluence) -> Flag:
     if not len(found):
         return Flag("OK", "No one row has much influence on the fit.")
     where = model.design.table.rows.name(model.design.rows.fitted[found])
-    return Flag("Caution", f"The fit depends heavily on {where} (Cook's D above 1).")
+    return Flag(
+        "Caution", f"The fit depends heavily on {where} (Cook's D above {LARGE_COOKS_D:g})."
+    )
 
 
 def _unusual_rows(model: FittedModel, rows: RowInfluence) -> Iterator[Block]:
@@ -179,9 +181,9 @@ def _collinearity_flag(linear: FittedModel) -> Flag:
     # A square overlaps its base, and a dummy its fellows, by construction: that is no fault.
     group_of = {at: n for n, group in enumerate(term_groups(linear)) for at in group.formulas}
     sources = [frozenset({group_of.get(at)}) for at in range(1, len(linear.names))]
-    factors = collinearity.outside_inflation(linear.fit, sources)
-    high = [linear.names[at + 1] for at in np.flatnonzero(factors > collinearity.HIGH_VIF)]
+    factors = outside_inflation(linear.fit, sources)
+    high = [linear.names[at + 1] for at in np.flatnonzero(factors > HIGH_VIF)]
     if high:
-        text = f"The VIF is above 10 for {listed(high, most=3)} (collinearity)."
+        text = f"The VIF is above {HIGH_VIF:g} for {listed(high, most=3)} (collinearity)."
         return Flag("Caution", text, COLLINEAR)
     return Flag("OK", "No X is highly collinear with the others.")
