@@ -14,7 +14,7 @@ from xlreg.tools.explain import MEANING
 from xlreg.tools.holdout import HOLDOUT
 from xlreg.tools.hypotheses import TESTS
 from xlreg.tools.live import DATA, LIVE, check_live, live_form
-from xlreg.tools.logistic import CLASSIFICATION
+from xlreg.tools.logistic import CLASSIFICATION, check_cutoff
 from xlreg.tools.longhand import STEPS
 from xlreg.tools.prediction import FORECASTS, FORECASTS_AHEAD
 from xlreg.tools.regression import sections as core
@@ -50,6 +50,7 @@ def _document(request: Request) -> Document:
         check_live(design)
     announce("Fitting")
     job = Job(request, fit_design(design))
+    check_cutoff(job)
     wanted = [section for section in SECTIONS if section.is_wanted(job)]
     wanted = job.model.kind.section_forms(wanted, job)
     parts = [(section.title, _part(section, job)) for section in wanted]

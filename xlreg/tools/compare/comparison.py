@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
@@ -143,27 +144,34 @@ def _on_same_rows(base: Model, texts: Sequence[str], strict: bool = False) -> li
             "Compare fewer, or search with Choose Model or REG_SELECT.",
             "#NUM!",
         )
-    number, designs, models = 0, [], []
-    try:
-        for text in texts:
-            number += 1
+    designs = []
+    for number, text in enumerate(texts, 1):
+        with _naming(number):
             designs.append(build_design(base.with_formula(text), strict))
             width = sum(len(design.columns) for design in designs)
             limits.check_size(len(designs[-1].y), width, "The set of models up to this one")
-        shared = reduce(partial(np.intersect1d, assume_unique=True), map(_usable, designs))
-        for number in range(1, len(texts) + 1):
-            announce("Fitting the models", (number - 1) / len(texts))
-            design = designs.pop(0)
+    shared = reduce(partial(np.intersect1d, assume_unique=True), map(_usable, designs))
+    models = []
+    for at, design in enumerate(designs):
+        announce("Fitting the models", at / len(texts))
+        with _naming(at + 1):
             if len(_usable(design)) > len(shared):
-                design = build_design(design.model, strict, shared)
-            models.append(fit_design(design))
-    except XlregError as error:
-        # A question keeps its answers.
-        error.args = (f"Model {number}: {error}",)
-        raise
+                # Replaced in the list, so that two of every design are not held at once.
+                designs[at] = build_design(design.model, strict, shared)
+            models.append(fit_design(designs[at]))
     for model in models:
         model.kind.comparison().check(models)
     return models
+
+
+@contextmanager
+def _naming(number: int) -> Iterator[None]:
+    """Says which model a refusal is about. A question keeps its answers."""
+    try:
+        yield
+    except XlregError as error:
+        error.args = (f"Model {number}: {error}",)
+        raise
 
 
 def _usable(design: Design) -> Indices:

@@ -24,21 +24,21 @@ CUTOFF = Option(
 )
 
 
-def _is_logistic(job: Job) -> bool:
+def check_cutoff(job: Job) -> None:
+    """Refuses a cut-off for a model that would ignore it."""
     design = job.model.design
     if not design.outcome and job.request[CUTOFF] != CUTOFF.default:
         raise XlregError(
             f"A cut-off is for logistic regression, and {design.y_name} is fitted by least "
             "squares. Tick Logistic (--logistic) if it has two values, or clear the cut-off."
         )
-    return bool(design.outcome)
 
 
 CLASSIFICATION = Section(
     "CLASSIFICATION",
     [CUTOFF],
     on_demand("xlreg.tools.logistic.forms:classification_section"),
-    wanted=_is_logistic,
+    wanted=lambda job: job.model.kind is LOGISTIC_KIND,
     allows=KINDS,
 )
 
