@@ -55,7 +55,11 @@ def drawn_rows(columns: Sequence[Column]) -> Indices:
 
 def chart_title(title: str, data: Table, count: int) -> str:
     """Says so when the chart shows a sample of the `count` points."""
-    return title if data.length == count else f"{title} (sample of {data.length:,} of {count:,})"
+    return sample_title(title, data.length, count)
+
+
+def sample_title(title: str, shown: int, count: int) -> str:
+    return title if shown == count else f"{title} (sample of {shown:,} of {count:,})"
 
 
 def x_axis(design: Design, source: Input) -> Column:

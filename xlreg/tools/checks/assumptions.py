@@ -21,8 +21,8 @@ from xlreg.tools.checks.verdicts import (
     Code,
     Verdict,
     has_an_order,
-    has_lag_of_y,
     is_panel,
+    lags_of_y,
     needs_breusch_godfrey,
     time_statistic,
     verdicts,
@@ -188,7 +188,7 @@ def _autocorrelation(model: FittedModel) -> Iterator[str]:
     timeline = design.time.timeline
     times = timeline.fields if timeline else ()
     has_trend = any(source.is_trend or source.field in times for source in design.of_x)
-    lags = [source.lag for source in design.of_x if source.field is design.y_field]
+    lags = lags_of_y(model)
     missing = [] if has_trend else ["TREND()"]
     if timeline and timeline.season_length > 1 and not design.categories:
         missing.append("SEASON()")
@@ -235,7 +235,7 @@ def written_checks(
         sentences, to_try = [reason], list(_advice(model, verdict))
         is_alike = verdict.code == "alike"
         # No standard error can make up for a slope that is biased.
-        is_biased = is_alike and has_lag_of_y(model)
+        is_biased = is_alike and lags_of_y(model)
         if verdict.code in ERROR_KINDS[design.model.errors].allows_for and not is_biased:
             sentences.append(
                 "The standard errors shown allow for that; prediction intervals do not."
@@ -255,7 +255,7 @@ def _details(model: FittedModel, verdict: Verdict, alpha: float) -> Iterator[str
     if verdict.code not in ("unrelated", "alike", "alternating"):
         return
     if needs_breusch_godfrey(model):
-        why = "an earlier value of Y as a term" if has_lag_of_y(model) else "groups"
+        why = "an earlier value of Y as a term" if lags_of_y(model) else "groups"
         yield f"The test is Breusch-Godfrey, since Durbin-Watson is not valid with {why}."
     elif verdict.bounds:
         yield _against_bounds(verdict.statistic, *verdict.bounds, alpha)

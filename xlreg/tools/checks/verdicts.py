@@ -161,13 +161,14 @@ def linearity(model: FittedModel, alpha: float) -> Verdict:
     return Verdict("curved", *curve, Power(design.columns[at].term, 2), suffices)
 
 
-def has_lag_of_y(model: FittedModel) -> bool:
-    return any(source.field is model.design.y_field for source in model.design.of_x)
+def lags_of_y(model: FittedModel) -> list[int]:
+    """The lags at which the terms read Y."""
+    return [source.lag for source in model.design.of_x if source.field is model.design.y_field]
 
 
 def needs_breusch_godfrey(model: FittedModel) -> bool:
     """Durbin-Watson's p-value is for one series, with no earlier value of Y among the terms."""
-    return has_lag_of_y(model) or is_panel(model)
+    return bool(lags_of_y(model)) or is_panel(model)
 
 
 def independence(model: FittedModel, alpha: float) -> Verdict:

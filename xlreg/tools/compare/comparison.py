@@ -394,5 +394,5 @@ def _tests(models: Sequence[FittedModel], alpha: float) -> Iterator[Block]:
 def _notes(model: FittedModel) -> Iterator[str]:
     yield from model.kind.comparison().notes(model)
     yield from base_notes(model.design)
-    if not model.fit.kept[1:].all():
+    if model.dropped_slopes:
         yield "A column that repeats earlier ones, or does not vary, is left out and shows #N/A."

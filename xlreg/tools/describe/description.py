@@ -21,7 +21,7 @@ from xlreg.stats.fit import least_squares, predictions
 from xlreg.stats.projection import unit_length
 from xlreg.tools.describe.correlations import correlation_p_values, correlation_tables, correlations
 from xlreg.writing import glossary as g
-from xlreg.writing.chart_data import chart_data, observed_data
+from xlreg.writing.chart_data import chart_data, observed_data, sample_title
 from xlreg.writing.dates import input_format
 from xlreg.writing.wording import correlation, p_equals
 
@@ -205,8 +205,8 @@ def _scatter(design: Design, x: NumericColumn, y: NumericColumn, groups: Sequenc
             ends = chart_data([replace(columns[axis], cells=line[axis]) for axis in (0, 1)])
             name = f"Line for {group.name}" if group.name else "Line"
             series.append(Series(name, ends, "x", "y", "line", tone if group.name else 1))
-    sample = "" if shown == len(numbers) else f" (sample of {shown:,} of {len(numbers):,})"
-    return Chart(f"{y.name} Against {x.name}{sample}", x.name, y.name, series)
+    title = sample_title(f"{y.name} Against {x.name}", shown, len(numbers))
+    return Chart(title, x.name, y.name, series)
 
 
 @cell_function(with_arguments=["terms"], allows=KINDS)

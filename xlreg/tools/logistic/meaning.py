@@ -17,7 +17,7 @@ from xlreg.writing.equation import equation
 from xlreg.writing.wording import figure, p_equals, percent
 
 # Beyond this an odds ratio would mean nothing to a reader.
-_LARGEST_LOG = 20
+_LARGEST_READABLE_LOG = 20
 # An odds ratio for one dollar of income is too near 1 to tell a reader anything. Where a round
 # step in X is at least this many units, its odds ratio is given too.
 _MANY_UNITS = 100
@@ -73,7 +73,7 @@ def _midpoint(model: FittedModel) -> Iterator[str]:
 
 def _times(log_ratio: float) -> str:
     """An odds ratio in words, such as "multiplied by 1.25 (25% higher)", from its logarithm."""
-    if abs(log_ratio) > _LARGEST_LOG:
+    if abs(log_ratio) > _LARGEST_READABLE_LOG:
         return f"multiplied by EXP({figure(log_ratio)})"
     change = math.expm1(log_ratio)
     if not change:

@@ -185,8 +185,8 @@ def _search_notes(search: Search) -> Iterator[str]:
         yield "There is no Cp, because there are too few rows to fit and test all terms at once."
     elif fit.is_exact:
         yield "The terms fit exactly, so there is no Cp. An exact fit has no F, AIC or BIC either."
-    elif not fit.kept[1:].all():
-        names = [n for n, kept in zip(search.full.names[1:], fit.kept[1:], strict=True) if not kept]
+    elif search.full.dropped_slopes:
+        names = [search.full.names[at] for at in search.full.dropped_slopes]
         yield f"Beside the other candidates, nothing is added by {listed(names)}."
     if any(math.isnan(model.criteria.predicted_r_square) for model in search.models):
         yield "Predicted R Square is #N/A where one row alone decides a coefficient (leverage 1)."
