@@ -38,7 +38,7 @@ CLASSIFICATION = Section(
     "CLASSIFICATION",
     [CUTOFF],
     on_demand("xlreg.tools.logistic.forms:classification_section"),
-    wanted=lambda job: job.model.kind is LOGISTIC_KIND,
+    wanted=lambda job: isinstance(job.model.kind, Logistic),
     allows=KINDS,
 )
 
