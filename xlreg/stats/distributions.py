@@ -35,8 +35,6 @@ def f_p_value(f: float, df_top: float, df_bottom: float) -> float:
 def f_critical(alpha: float, df_top: float, df_bottom: float) -> float:
     if not (df_top > 0 and df_bottom > 0):
         return math.nan
-    if df_bottom == math.inf:
-        return chi_square_critical(alpha, df_top) / df_top
     top = special.inverse_incomplete_beta(df_top / 2, df_bottom / 2, alpha, True)
     bottom = 1 - top
     if top > 0.5:
