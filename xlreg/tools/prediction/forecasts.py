@@ -115,15 +115,15 @@ def case_tables(
         yield Table(None, [numbers, *results])
 
 
-def outside_column(regression: FittedModel, cases: Cases, far: Distance | None = None) -> Column:
-    outside = iter((far or distance(regression, cases)).is_outside.tolist())
+def outside_column(model: FittedModel, cases: Cases, far: Distance | None = None) -> Column:
+    outside = iter((far or distance(model, cases)).is_outside.tolist())
     return g.OUTSIDE.column(
         [next(outside) if is_complete else np.nan for is_complete in cases.complete]
     )
 
 
 def remarks(
-    regression: FittedModel, prediction: Prediction, far: Distance, word: str, names: Sequence[str]
+    model: FittedModel, prediction: Prediction, far: Distance, word: str, names: Sequence[str]
 ) -> tuple[list[str | Flag], list[Flag]]:
     """What to say under the forecasts, and the flags for the first screen.
 
@@ -131,10 +131,10 @@ def remarks(
     """
     which = case_namer(prediction.cases, word, names)
     cautions = [
-        *distance_cautions(regression, far, which),
-        *_other_cautions(regression, prediction, which),
+        *distance_cautions(model, far, which),
+        *_other_cautions(model, prediction, which),
     ]
-    text: list[str | Flag] = [*_meaning(regression, prediction), *(full for _, full in cautions)]
+    text: list[str | Flag] = [*_meaning(model, prediction), *(full for _, full in cautions)]
     return text, [short for short, _ in cautions]
 
 
@@ -153,7 +153,7 @@ def _caution(short: str, full: str, topic: str = "") -> Caution:
     return Flag("Caution", short, topic), Flag("Caution", full)
 
 
-def distance_cautions(regression: FittedModel, far: Distance, which: Namer) -> Iterator[Caution]:
+def distance_cautions(model: FittedModel, far: Distance, which: Namer) -> Iterator[Caution]:
     outside = "A forecast is outside the data, where the pattern may not hold."
     if far.is_extrapolated.any():
         yield _caution(
@@ -165,8 +165,8 @@ def distance_cautions(regression: FittedModel, far: Distance, which: Namer) -> I
     for at, made, wrong in far.mismatches:
         if wrong.any():
             hidden &= ~wrong
-            name = regression.names[at + 1]
-            parts = listed(list(dict.fromkeys(regression.names[part + 1] for part in made.parts)))
+            name = model.names[at + 1]
+            parts = listed(list(dict.fromkeys(model.names[part + 1] for part in made.parts)))
             yield _caution(
                 f"In a forecast, {name} does not agree with {parts}.",
                 f"In the data {name} is worked out from {parts}, but in {which(wrong)} it is not. "
@@ -181,17 +181,15 @@ def distance_cautions(regression: FittedModel, far: Distance, which: Namer) -> I
         )
 
 
-def _other_cautions(
-    regression: FittedModel, prediction: Prediction, which: Namer
-) -> Iterator[Caution]:
-    forecast, y = prediction.forecasts.forecast, regression.design.y
+def _other_cautions(model: FittedModel, prediction: Prediction, which: Namer) -> Iterator[Caution]:
+    forecast, y = prediction.forecasts.forecast, model.design.y
     impossible = (forecast < -_ROUNDING) | (forecast > 1 + _ROUNDING)
     if impossible.any() and is_yes_or_no(y):
         first = forecast[impossible][0]
         value = figure(first, 3 if first > 1 else 2)
         yield _caution(
             f"A forecast of {value} is no probability. Use logistic regression.",
-            f"{regression.design.y_name} is always 0 or 1, so a forecast is read as the chance of "
+            f"{model.design.y_name} is always 0 or 1, so a forecast is read as the chance of "
             f"a 1. One below 0 or above 1 is no probability ({which(impossible)}). Use logistic "
             "regression, whose forecasts stay from 0 to 1.",
             YES_OR_NO,
@@ -201,14 +199,14 @@ def _other_cautions(
         yield _caution(f"{unread}.", f"{unread}, so that has no part in these forecasts.")
 
 
-def _meaning(regression: FittedModel, prediction: Prediction) -> Iterator[str]:
-    design, own = regression.design, prediction.own
+def _meaning(model: FittedModel, prediction: Prediction) -> Iterator[str]:
+    design, own = model.design, prediction.own
     limits = (
         f"The limits for the mean are the confidence interval for the average {design.y_name} at "
         "those X values. The limits for one case are the prediction interval for a single new "
         f"{'period' if prediction.cases.steps else 'case'}, which is wider."
     )
-    if regression.fit.weights is not None:
+    if model.fit.weights is not None:
         limits += " It is for a case of average weight."
     yield limits
     if prediction.cases.steps and not design.timeline:
@@ -281,32 +279,32 @@ def own_unit_columns(prediction: Prediction, name_all: bool = False) -> list[Col
 
 
 def forecast_blocks(
-    regression: FittedModel, title: str, numbers: Column, prediction: Prediction
+    model: FittedModel, title: str, numbers: Column, prediction: Prediction
 ) -> tuple[list[Block], list[Flag]]:
-    design, cases, far = regression.design, prediction.cases, distance(regression, prediction.cases)
-    results = [*interval_columns(prediction), outside_column(regression, cases, far)]
+    design, cases, far = model.design, prediction.cases, distance(model, prediction.cases)
+    results = [*interval_columns(prediction), outside_column(model, cases, far)]
     blocks: list[Block] = list(case_tables(design, title, numbers, cases, results))
     if own := own_unit_columns(prediction):
         blocks.append(Table(IN_OWN_UNITS, [numbers, *own]))
     names = [str(number) for number in np.asarray(numbers.cells).tolist()]
-    text, flags = remarks(regression, prediction, far, str(numbers.heading).lower(), names)
+    text, flags = remarks(model, prediction, far, str(numbers.heading).lower(), names)
     return [*blocks, Text(None, text)], flags
 
 
 @cell_function(allows=LEAST_SQUARES)
-def REG_PREDICT(regression: FittedModel, new_x: Range) -> float | list[list[float]]:
+def REG_PREDICT(model: FittedModel, new_x: Range) -> float | list[list[float]]:
     """One forecast for each row of new_x. For a logged Y it is the log; see REG_INTERVAL."""
-    return one_or_column(point_forecasts(regression, cases_from_range(regression.design, new_x)))
+    return one_or_column(point_forecasts(model, cases_from_range(model.design, new_x)))
 
 
 @cell_function(allows=LEAST_SQUARES)
 def REG_INTERVAL(
-    regression: FittedModel, new_x: Range, confidence: Confidence = USUAL_CONFIDENCE
+    model: FittedModel, new_x: Range, confidence: Confidence = USUAL_CONFIDENCE
 ) -> Table:
     """Each forecast with its limits for the mean and for one case, and whether it lies outside
     the data. A transformed Y gets them in the original units too."""
-    prediction = predict(regression, cases_from_range(regression.design, new_x), confidence)
-    outside = outside_column(regression, prediction.cases)
+    prediction = predict(model, cases_from_range(model.design, new_x), confidence)
+    outside = outside_column(model, prediction.cases)
     return Table(
         None, [*interval_columns(prediction), outside, *own_unit_columns(prediction, name_all=True)]
     )

@@ -40,11 +40,11 @@ class Prediction:
     confidence: float
 
 
-def point_forecasts(regression: FittedModel, cases: Cases) -> Floats:
+def point_forecasts(model: FittedModel, cases: Cases) -> Floats:
     """The forecast for each case, or NaN if it has none."""
     if cases.steps and (cases.possible & ~cases.complete).any():
-        cases = cases_at(cases.steps.run(regression).steps, len(cases.complete), cases.given)
-    return for_every_case(cases, predictions(regression.fit, cases.x))
+        cases = cases_at(cases.steps.run(model).steps, len(cases.complete), cases.given)
+    return for_every_case(cases, predictions(model.fit, cases.x))
 
 
 def for_every_case(cases: Cases, values: Floats) -> Floats:
@@ -54,21 +54,21 @@ def for_every_case(cases: Cases, values: Floats) -> Floats:
     return spread
 
 
-def predict(regression: FittedModel, cases: Cases, confidence: float) -> Prediction:
+def predict(model: FittedModel, cases: Cases, confidence: float) -> Prediction:
     steps, count = cases.steps, len(cases.complete)
     is_recursive = steps is not None and bool((steps.reach[:count] > 0).any())
     if steps and is_recursive:
-        recursion = steps.run(regression)
+        recursion = steps.run(model)
         cases = replace(cases_at(recursion.steps, count, cases.given), unused=cases.unused)
         response, of_y = recursion.forecasts(cases.x, np.flatnonzero(cases.complete), confidence)
     else:
-        response = of_y = forecasts(regression.fit, cases.x, confidence)
-    own = _own_units(regression, cases, of_y)
+        response = of_y = forecasts(model.fit, cases.x, confidence)
+    own = _own_units(model, cases, of_y)
     return Prediction(cases, response, own, is_recursive, confidence)
 
 
-def _own_units(regression: FittedModel, cases: Cases, of_y: Forecasts) -> OwnUnits | None:
-    design, inputs = regression.design, cases.inputs(np.flatnonzero(cases.complete))
+def _own_units(model: FittedModel, cases: Cases, of_y: Forecasts) -> OwnUnits | None:
+    design, inputs = model.design, cases.inputs(np.flatnonzero(cases.complete))
     if not (undone := layers(design, inputs.values)):
         return None
 
@@ -111,9 +111,9 @@ class Distance:
         return np.asarray(np.any([*reasons, *(wrong for *_, wrong in self.mismatches)], axis=0))
 
 
-def distance(regression: FittedModel, cases: Cases) -> Distance:
+def distance(model: FittedModel, cases: Cases) -> Distance:
     """Measures the cases against the data, by each X alone and by their combination."""
-    design, fit = regression.design, replace(regression.fit, weights=None)
+    design, fit = model.design, replace(model.fit, weights=None)
     times = cases.steps.places.timeline.fields if cases.steps else ()
     chosen = [source for source in design.of_x if not (source.is_in_time or source.origin in times)]
     breaks_pattern = breaks_redundancy(fit, cases.x)
@@ -123,7 +123,7 @@ def distance(regression: FittedModel, cases: Cases) -> Distance:
         leverage(fit, cases.x),
         float(leverage(fit, design.x).max()),
         breaks_pattern,
-        list(_mismatches(regression, cases.x.high)),
+        list(_mismatches(model, cases.x.high)),
     )
 
 
@@ -137,7 +137,7 @@ def _beyond_the_data(design: Design, cases: Cases, sources: Sequence[Input]) -> 
     return outside
 
 
-def _mismatches(regression: FittedModel, x: Floats) -> Iterator[tuple[int, Made, Mask]]:
-    for at, made in made_by_hand(regression).items():
+def _mismatches(model: FittedModel, x: Floats) -> Iterator[tuple[int, Made, Mask]]:
+    for at, made in made_by_hand(model).items():
         if made.value:
             yield at, made, np.abs(x[:, at] - made.value(*x[:, made.parts].T)) > made.slack

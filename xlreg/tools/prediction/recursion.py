@@ -76,9 +76,9 @@ class Steps:
                 return None, step
             step = stuck[0]
 
-    def run(self, regression: FittedModel) -> "Recursion":
+    def run(self, model: FittedModel) -> "Recursion":
         """Forecasts the steps in order, feeding each forecast and its errors to the later ones."""
-        design, fit = regression.design, regression.fit
+        design, fit = model.design, model.fit
         values = {source: column.copy() for source, column in self.values.items()}
         size, width, furthest = len(self.reach), len(fit.estimates), int(self.reach.max())
         limits.check_size(size, width + furthest, "The chain of forecasts")

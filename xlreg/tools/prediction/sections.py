@@ -42,10 +42,10 @@ _MOST_BESIDE = 4
 
 
 def _line_chart(
-    regression: FittedModel, predictions: Sequence[Prediction], confidence: float
+    model: FittedModel, predictions: Sequence[Prediction], confidence: float
 ) -> Chart | None:
     """Charts a model of one numeric X: the points, the fit, both bands and the forecasts."""
-    design, percent = regression.design, level(confidence)
+    design, percent = model.design, level(confidence)
     if len(design.of_x) != 1 or design.categories:
         return None
     source, y = design.of_x[0], design.y_name
@@ -55,9 +55,9 @@ def _line_chart(
     if not (grid := cases_on_curve(design, new)):
         return None
     x = x_axis(design, source)
-    points, rows = observed_data([x, Column(y, design.y, "data", key="y")], sheet_rows(regression))
+    points, rows = observed_data([x, Column(y, design.y, "data", key="y")], sheet_rows(model))
     along = replace(x, cells=grid.values[source])
-    curve = chart_data([along, *interval_columns(predict(regression, grid, confidence))])
+    curve = chart_data([along, *interval_columns(predict(model, grid, confidence))])
     series = [
         Series(y, points, "x", "y", rows=rows),
         Series("Fitted", curve, "x", g.FORECAST.key, "line", 1),
@@ -66,7 +66,7 @@ def _line_chart(
         (f"{percent}% confidence", 1, (g.MEAN_LOWER, g.MEAN_UPPER)),
         (f"{percent}% prediction", 3, (g.CASE_LOWER, g.CASE_UPPER)),
     ):
-        if regression.fit.df_residual:
+        if model.fit.df_residual:
             series += [Series(name, curve, "x", limit.key, "dashes", tone) for limit in pair]
     if predictions:
         values = np.concatenate([prediction.forecasts.forecast for prediction in predictions])
@@ -77,10 +77,10 @@ def _line_chart(
 
 
 def _chart_over_time(
-    regression: FittedModel, predictions: Sequence[Prediction], confidence: float
+    model: FittedModel, predictions: Sequence[Prediction], confidence: float
 ) -> Chart | None:
     """Charts one group's actual, fitted and forecast values, in Y's own units if it can."""
-    design = regression.design
+    design = model.design
     placed = [
         (prediction, prediction.cases.steps.places)
         for prediction in predictions
@@ -119,7 +119,7 @@ def _chart_over_time(
         draw(0, timeline.groups[rows], timeline.periods[rows], actual)
     else:
         draw(0, *in_fit, design.y)
-    draw(1, *in_fit, in_own_units(design, regression.predicted) if is_own else regression.predicted)
+    draw(1, *in_fit, in_own_units(design, model.predicted) if is_own else model.predicted)
     for prediction, places in placed:
         at = np.flatnonzero(prediction.cases.complete)
         figures = prediction.own.forecasts if is_own and prediction.own else prediction.forecasts
@@ -173,7 +173,7 @@ def forecasts_section(job: Job) -> Part:
 
 @cell_function(allows=LEAST_SQUARES)
 def REG_AHEAD(
-    regression: FittedModel,
+    model: FittedModel,
     periods: Annotated[int, Whole(1, limits.PERIODS_AHEAD)],
     new_x: Range | None = None,
     confidence: Confidence = USUAL_CONFIDENCE,
@@ -185,7 +185,7 @@ def REG_AHEAD(
     new_x: The coming values of any X that the time does not decide: one row for each period, or
         one for them all. Rows of known_x that have no Y will do instead.
     """
-    design = regression.design
+    design = model.design
     typed = None if new_x is None else cases_from_range(design, new_x, ahead=True)
     if typed and not are_among_next(replace(typed, unused=()), periods):
         raise XlregError(
@@ -193,7 +193,7 @@ def REG_AHEAD(
             "more periods, or use REG_INTERVAL."
         )
     try:
-        prediction = predict(regression, cases_ahead(design, periods, typed), confidence)
+        prediction = predict(model, cases_ahead(design, periods, typed), confidence)
     except Question as question:
         if "ahead.future-x" not in question.rules:
             raise
@@ -229,10 +229,10 @@ def ahead_section(job: Job) -> Part:
 
 
 def _ahead_tables(
-    regression: FittedModel, prediction: Prediction, places: Sequence[Column]
+    model: FittedModel, prediction: Prediction, places: Sequence[Column]
 ) -> Iterator[Table]:
     """Forecasts in Y's own units come first, since they are what was asked for."""
-    design, headings = regression.design, [column.heading for column in places]
+    design, headings = model.design, [column.heading for column in places]
     if own := own_unit_columns(prediction):
         yield Table("FORECASTS AHEAD", [*places, *own])
     title = f"FORECASTS OF {design.y_name}" if own else "FORECASTS AHEAD"
