@@ -24,9 +24,14 @@ _CUT_OFF = "not part of the table"
 class WhatWasRead:
     """An account of the rows read: in short as `flags`, in full as `notes`, and by number."""
 
-    flags: list[Flag]
+    count: Flag
+    details: list[Flag]
     notes: list[str]
     rows: RowsUsed
+
+    @property
+    def flags(self) -> list[Flag]:
+        return [self.count, *self.details]
 
 
 def dataset_reading(dataset: Dataset, fitted: Indices, gaps: Mapping[str, Indices]) -> WhatWasRead:
@@ -55,7 +60,9 @@ def dataset_reading(dataset: Dataset, fitted: Indices, gaps: Mapping[str, Indice
         np.concatenate([table.cut_off, *map(numbers, dataset.set_aside.values())]),
         dataset.rules,
     )
-    return WhatWasRead([Flag("Note", text) for text in (f"{count}.", *shown)], notes, used)
+    return WhatWasRead(
+        Flag("Note", f"{count}."), [Flag("Note", text) for text in shown], notes, used
+    )
 
 
 def design_reading(design: Design) -> WhatWasRead:

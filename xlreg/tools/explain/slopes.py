@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlreg.data.dates import FIRST_LABEL_YEAR, LAST_YEAR
 from xlreg.design.design import Design
 from xlreg.design.terms import (
     LOG_UNITS,
@@ -36,8 +37,9 @@ from xlreg.writing.cautions import CollinearPartner, collinear_partners
 from xlreg.writing.dates import term_format, value_text
 from xlreg.writing.wording import correlation, figure, p_equals
 
-# Whole numbers in this range are taken for years, and get no thousands separator.
-_YEARS = range(1800, 2200)
+# Whole numbers in this range are taken for years, and get no thousands separator. Only the
+# spelling is at stake, so the range takes in projections for a century more.
+_YEARS = range(FIRST_LABEL_YEAR, LAST_YEAR + 100)
 
 # Beyond this the exponential would overflow, and a percentage would mean nothing to a reader.
 _LARGEST_LOG_CHANGE = 20

@@ -4,7 +4,7 @@ Each learns its weights from the first `known` periods alone, and then runs thro
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,7 @@ class Run:
     margins: Callable[["Run", Floats, float], Floats]
     y: Floats
     levels: Floats
+    _: KW_ONLY
     trends: Floats | None = None
     seasons: Floats | None = None
     season_length: int = 1
@@ -83,7 +84,9 @@ def naive(y: Floats, season_length: int = 1) -> Run:
 
     if season_length == 1:
         return Run(1, (), margins, y, last)
-    return Run(season_length, (), margins, y, np.zeros(len(y)), None, last, season_length)
+    return Run(
+        season_length, (), margins, y, np.zeros(len(y)), seasons=last, season_length=season_length
+    )
 
 
 def moving_average(y: Floats, weights: Sequence[float]) -> Run:
@@ -116,26 +119,28 @@ def exponential(
     y: Floats, known: int, given: Sequence[float | None], season_length: int, multiplies: bool
 ) -> Run:
     """Simple smoothing, Holt's or Winters', as there are 1, 2 or 3 weights. None is to be found."""
+    has_trend, has_seasons = len(given) > 1, len(given) > 2
+    season_length = season_length if has_seasons else 1
     # A power of two changes no digit, and keeps the squares of very large values finite.
     scale = 2.0 ** np.frexp(np.nanmax(np.abs(y[:known])))[1]
     start, state = _starting_state(
-        _bridged(y[:known]) / scale, len(given), season_length, multiplies
+        _bridged(y[:known]) / scale, has_trend, has_seasons, season_length, multiplies
     )
     rest = y[start:] / scale
     weights = best_weights(rest[: known - start], state, [*given, 0.0, 0.0][:3])
     smoothed, before = smooth(rest, state, weights), np.full(start - 1, np.nan)
     levels = np.concatenate([before, state.line[0, :1], smoothed.levels]) * scale
     trends = np.concatenate([before, state.line[0, 1:], smoothed.trends]) * scale
-    seasons = smoothed.seasons * (1 if multiplies else scale) if len(given) == 3 else None
+    seasons = smoothed.seasons * (1 if multiplies else scale) if has_seasons else None
     alpha, beta, gamma = weights.tolist()
 
     def margins(run: Run, centres: Floats, confidence: float) -> Floats:
         """An error moves each later forecast by these shares (Yar and Chatfield, 1990 and 1991)."""
         steps = np.arange(len(centres))
         shares = alpha * (1 + steps * beta)
-        shares[:: run.season_length] += gamma * (1 - alpha)
+        shares[::season_length] += gamma * (1 - alpha)
         shares[0], found = 1, given.count(None)
-        if seasons is None or not run.multiplies:
+        if seasons is None or not multiplies:
             growth: Floats = np.sqrt(np.cumsum(shares**2))
             return _z(confidence) * _error_sd(y, run.fitted, found) * growth
         # Where the seasons are in proportion to the level, so are the errors.
@@ -145,17 +150,26 @@ def exponential(
         spread = _error_sd(y / run.fitted, np.ones(len(y)), found)
         return np.asarray(_z(confidence) * spread * scale * np.abs(indexes) * np.sqrt(sums))
 
-    used = tuple(weights[: len(given)].tolist())
-    if seasons is None:
-        return Run(start, used, margins, y, levels, trends if len(given) == 2 else None)
-    return Run(start, used, margins, y, levels, trends, seasons, season_length, multiplies)
+    return Run(
+        start,
+        (alpha, beta, gamma)[: len(given)],
+        margins,
+        y,
+        levels,
+        trends=trends if has_trend else None,
+        seasons=seasons,
+        season_length=season_length,
+        multiplies=multiplies,
+    )
 
 
-def _starting_state(y: Floats, parts: int, size: int, multiplies: bool) -> tuple[int, State]:
+def _starting_state(
+    y: Floats, has_trend: bool, has_seasons: bool, size: int, multiplies: bool
+) -> tuple[int, State]:
     none = np.empty((1, 0))
-    if parts == 1:
+    if not has_trend:
         return 1, State(np.array([[y[0], 0.0]]), none)
-    if parts == 2:
+    if not has_seasons:
         return 2, State(np.array([[y[1], y[1] - y[0]]]), none)
     level, second = y[:size].mean(), y[size : 2 * size].mean()
     seasons = y[:size] / level if multiplies else y[:size] - level
@@ -183,7 +197,17 @@ def trend_line(y: Floats, known: int, season_length: int) -> Run:
     line, trends = intercept + slope * (places + 1), np.full(len(y), slope)
     seasons = np.array([0.0, *effects])[places % season_length] if effects else None
     weights = (intercept, slope, *effects)
-    return Run(0, weights, margins, y, line, trends, seasons, season_length, is_one_line=True)
+    return Run(
+        0,
+        weights,
+        margins,
+        y,
+        line,
+        trends=trends,
+        seasons=seasons,
+        season_length=season_length,
+        is_one_line=True,
+    )
 
 
 def _bridged(y: Floats) -> Floats:

@@ -142,7 +142,7 @@ def forecast_document(request: Request) -> Document:
     y, rows = series.field, np.sort(series.rows[series.rows >= 0])
     reading = dataset_reading(series.dataset, rows, {f"no value of {y.name}": series.blank})
     head = Chapter("FORECAST", [Text("FORECAST"), _error_summary(result)])
-    flags = [*words.series_flags(result), *reading.flags[1:]]
+    flags = [*words.series_flags(result), *reading.details]
     overview = Overview(words.overview_lines(result), flags, _series_chart(result))
     notes = [
         located_source(y, (), request.source),
