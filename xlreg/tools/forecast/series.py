@@ -103,7 +103,8 @@ def read_series(model: Model, group: str = "", strict: bool = False) -> TimeSeri
     """Reads a model's Y in time order. `group` picks one series of the group column."""
     y = model.y
     dataset = read_dataset(model.roles, [(y, "values")], strict)
-    column, given = dataset.columns[y, "values"], _given_x(model)
+    column, x = dataset.columns[y, "values"], _given_x(model)
+    given = x if model.roles.time is None else []
     timeline = _timeline(dataset, given)
     if column.levels is not None:
         raise XlregError(f"{y.name} holds text. Choose a column of numbers to forecast.")
@@ -121,7 +122,7 @@ def read_series(model: Model, group: str = "", strict: bool = False) -> TimeSeri
     values[places], rows[places] = column.values[used], used
     blank = np.setdiff1d(in_group[timeline.periods[in_group] < periods[-1]], used)
     name = timeline.group_names[code] if timeline.group_names else ""
-    unused = tuple(field for field in given if field not in timeline.fields)
+    unused = tuple(field for field in x if field not in timeline.fields)
     return TimeSeries(dataset, y, timeline, int(periods[0]), values, rows, blank, name, unused)
 
 
@@ -175,7 +176,7 @@ def _which_series(series: _Request) -> Iterator[Finding]:
 
 
 def _given_x(model: Model) -> list[Field]:
-    """The X columns that may be the series' time. None is, once the time has been set."""
+    """The X columns that were given, less the group and Y's own."""
     roles = model.roles
     given = [term.field for term in model.terms if isinstance(term, Variable)]
     if model.response != Variable(model.y) or len(given) < len(model.terms):
@@ -183,8 +184,6 @@ def _given_x(model: Model) -> list[Field]:
             "A series is forecast from a plain column and its dates. For terms such as LN(Sales) "
             "or TREND(), use the Regression report with periods ahead."
         )
-    if roles.time is not None:
-        return []
     return [field for field in given if field is not roles.group and not roles.may_be_y(field)]
 
 
