@@ -15,7 +15,7 @@ from xlreg.design.terms import Input
 from xlreg.errors import Answer, XlregError
 from xlreg.phrases import listed
 from xlreg.tools.prediction.cases import Cases, cases_at, shown_values
-from xlreg.tools.prediction.new_values import new_values
+from xlreg.tools.prediction.new_values import new_values, typed_name
 from xlreg.tools.prediction.periods import ANY_GROUP, History, Places, place
 from xlreg.tools.prediction.recursion import Place, Steps, steps_to
 
@@ -198,7 +198,10 @@ def _future_x(unknown: _Unknown) -> Iterator[Finding]:
             last[field.name] = shown_values(design, source, values)[0]
     are_known = all(last.get(field.name) is not None for field in sources)
     if may_hold and are_known and not history.timeline.group_field:
-        held = ", ".join(f"{name}={as_text(value or 0.0)}" for name, value in last.items())
+        held = ", ".join(
+            f"{typed_name(name)}={typed_name(as_text(value or 0.0))}"
+            for name, value in last.items()
+        )
         yield Doubt(
             message, [Answer(f"Keep the last values: {held}"[:_LONGEST_ANSWER], "predict", held)]
         )

@@ -1,12 +1,13 @@
 """Reads the cells of new values in the way that their column of the data was read."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from xlreg.data.cells import Floats
-from xlreg.data.fields import Field
+from xlreg.data.fields import Field, bracketed
 from xlreg.data.names import suggestion
 from xlreg.data.numbers import number_readings
 from xlreg.data.value_rules import read_column
@@ -21,8 +22,15 @@ from xlreg.writing.dates import input_format
 
 # A value that is this many times too large or too small for its column may have been misread.
 _FAR_OFF = 10
+# A name or a value that is safe among others: any comma is enclosed, as in LAG(Sales, 2).
+_PLAIN = re.compile(r"(?:[^;,=()\[\]]|\([^;=()\[\]]*\)|\[[^;=()\[\]]*\])*")
 _period_values: Callable[..., Floats] = on_demand("xlreg.data.time.timeline:period_values")
 _date_values: Callable[..., Floats] = on_demand("xlreg.data.time.timeline:date_values")
+
+
+def typed_name(name: str) -> str:
+    """A heading or a level as it must be typed among the values to predict."""
+    return name if _PLAIN.fullmatch(name) else bracketed(name)
 
 
 def new_values(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,21 +14,27 @@ from xlreg.catalogue.sections import Job, once_per_job
 from xlreg.data.cells import CellColumn, Floats, Indices, Origin, cell_column, rectangles
 from xlreg.data.fields import Field
 from xlreg.data.headings import is_label
-from xlreg.data.names import folded, suggestion
+from xlreg.data.names import NARROW, folded, suggestion
 from xlreg.data.numbers import is_value, number_readings
+from xlreg.data.roles import BRACKETED
 from xlreg.data.value_rules import read_column
 from xlreg.design.design import Design
 from xlreg.design.evaluation import evaluate
+from xlreg.design.parser import parse_formula
 from xlreg.design.terms import PERIOD, Change, Difference, Input, Season, Variable, inputs_of, label
 from xlreg.errors import XlregError
 from xlreg.loading import on_demand
 from xlreg.phrases import counted, listed, quoted
 from xlreg.tools.prediction import PREDICT
 from xlreg.tools.prediction.cases import Cases, cases_of
-from xlreg.tools.prediction.new_values import new_values
+from xlreg.tools.prediction.new_values import new_values, typed_name
 
 # A comma starts a new pair only if an "=" comes before the next comma, bar one inside parentheses.
 _BETWEEN_PAIRS = re.compile(r",(?![^(\[=]*[)\]])(?=(?:[^,=(\[]|\([^)=]*\)|\[[^\]]*\])+=)")
+# Brackets around the whole of a name, a value or a function's argument.
+_IN_BRACKETS = re.compile(rf"(?<![^;,=(])\s*{BRACKETED.pattern}(?=\s*(?:[;,=)]|$))")
+# The full-width form of a sign separates nothing, yet names are matched as if it were the sign.
+_WIDE_SIGNS = {ord(sign): wide for wide, sign in NARROW.items() if sign in ";,=()[]"}
 
 # A square or a log that was worked out by hand is rounded.
 _ROUNDING = 1e-3
@@ -77,6 +84,7 @@ def _range_columns(design: Design, new_x: object) -> Sequence[CellColumn]:
 
 def cases_from_text(design: Design, texts: Sequence[str], ahead: bool = False) -> Cases:
     """Cases such as "Size=1900, Age=10", or the values alone; semicolons separate cases."""
+    texts = [_escaped(design, text) for text in texts]
     cases = [case.strip() for text in texts for case in text.split(";") if case.strip()]
     if not cases:
         raise XlregError("There are no X values to predict. Type them as NAME=VALUE.")
@@ -100,6 +108,25 @@ def cases_from_text(design: Design, texts: Sequence[str], ahead: bool = False) -
     return _by_name(design, named, ahead)
 
 
+def _escaped(design: Design, text: str) -> str:
+    """Keeps each [name] or [level] in one piece. Other brackets, as in [0, 10], stay as text."""
+    names = [field.name for field in design.table.fields]
+    names += [column.name for column in design.columns]
+    for category in design.categories.values():
+        names += category.levels.values()
+    names += design.timeline.group_names if design.timeline else ()
+    known = set(map(folded, names))
+
+    def escape(match: re.Match[str]) -> str:
+        name = match[1].replace("]]", "]")
+        if folded(name) not in known or folded(match[0]) in known:
+            return match[0]
+        # It follows a space, since a list of one X's values is split at ", ".
+        return f" {name.translate(_WIDE_SIGNS)}"
+
+    return _IN_BRACKETS.sub(escape, text)
+
+
 def _values_of_one_x(text: str, name: str) -> list[str]:
     """Splits a list of values, but not at the comma of 1,900 or March 1, 2024."""
     if "=" in text:
@@ -107,7 +134,7 @@ def _values_of_one_x(text: str, name: str) -> list[str]:
     point, comma = number_readings(text)
     if point is None and comma is not None and abs(comma) >= 1:
         raise XlregError(
-            f"{quoted(text)} may be one value or two. Write {name}={text} for one, "
+            f"{quoted(text)} may be one value or two. Write {typed_name(name)}={text} for one, "
             "or put a semicolon between two."
         )
     return [text] if is_value(text) else text.split(", ")
@@ -169,12 +196,13 @@ def _by_name(design: Design, named: Sequence[tuple[str, CellColumn]], ahead: boo
     given: dict[Input, Field] = {}
     derived = {}
     for name, cells in named:
-        if source := _input_named(design, name):
+        term = _as_labelled(design, name)
+        if source := _input_named(design, term):
             if source in given:
                 raise XlregError(f"{source.name} is given twice for each forecast. Give it once.")
             given[source] = Field(source.name, source.name, cells)
-        elif folded(name) in columns:
-            derived[columns[folded(name)]] = Field(name, name, cells)
+        elif folded(term) in columns:
+            derived[columns[folded(term)]] = Field(name, name, cells)
         else:
             hint = suggestion(name, [x.name for x in design.of_x])
             raise XlregError(f"The model has no X named {quoted(name)}. {hint}", "#NAME?")
@@ -191,11 +219,23 @@ def _by_name(design: Design, named: Sequence[tuple[str, CellColumn]], ahead: boo
     return cases
 
 
+def _as_labelled(design: Design, name: str) -> str:
+    """A term in any spelling as the model labels it: LAG(Sales) is LAG(Sales, 1)."""
+    labels = {folded(column.name) for column in design.columns}
+    if not design.roles.is_heading(name) and folded(name) not in labels:
+        with suppress(XlregError):
+            if len(terms := parse_formula(name, design.roles).terms) == 1:
+                return label(terms[0])
+    return name
+
+
 def _input_named(design: Design, name: str) -> Input | None:
     def key(text: str) -> str:
         return folded(text).replace(" ", "").removesuffix("()")
 
     field = design.roles.field(name) or design.roles.field(name.strip().strip("[]"))
+    if field and any(source.field is field for source in design.of_x):
+        return Input(field)  # An X that is headed Trend is meant before TREND().
     in_time = [source for source in design.inputs.values if source.is_in_time]
     if in_time:
         in_time.append(PERIOD)
@@ -220,13 +260,14 @@ def _has_headings(design: Design, columns: Sequence[CellColumn]) -> bool:
     first = [cells.value(0) for cells in columns if len(cells) and cells.value(0) is not None]
     if not all(map(is_label, first)):
         return False
-    changes = [term for term in design.model.terms if isinstance(term, Change | Difference)]
+    changes = [
+        folded(label(term)) for term in design.model.terms if isinstance(term, Change | Difference)
+    ]
     for name in map(str, first):
         if any(category.code(name) is not None for category in design.categories.values()):
             continue
-        if _input_named(design, name) or any(
-            folded(label(term)) == folded(name) for term in changes
-        ):
+        term = _as_labelled(design, name)
+        if _input_named(design, term) or folded(term) in changes:
             return True
     return False
 
@@ -283,7 +324,7 @@ def _check_not_changes(design: Design, given: Mapping[Input, Field]) -> None:
             value = f"{values[np.argmax(change < own)]:.10g}"
             raise XlregError(
                 f"{value} may be {label(term)}, or {field.name} itself. Give it under one of those "
-                f"headings, or type {label(term)}={value}."
+                f"headings, or type {typed_name(label(term))}={value}."
             )
 
 

@@ -24,7 +24,7 @@ from xlreg.design.terms import PERIOD, Input, Season
 from xlreg.errors import XlregError
 from xlreg.phrases import listed
 from xlreg.sheet import Column
-from xlreg.tools.prediction.new_values import new_values
+from xlreg.tools.prediction.new_values import new_values, typed_name
 from xlreg.writing.time_chart import period_column
 
 # The group of a case that names none. It follows the latest of them all.
@@ -36,8 +36,12 @@ _LONGEST_CYCLE = 53
 _TOLERANCE = 1e-9
 # A column is searched for a hand-made lag of Y as far back as a year of months.
 _LONGEST_HAND_LAG = 12
-# A typed number below this is a period's number, and no year.
-_LEAST_YEAR = 1500
+# A typed number below this is a period's number, and no year. It is a century short of
+# dates.FIRST_YEAR, since a case may be for a year before the data.
+_LEAST_TYPED_YEAR = 1500
+# A number above this that rises by 1 in each turn of the seasons is a year. The rise is evidence
+# enough, so it may be of any calendar, such as the Hijri 1445.
+_LEAST_CYCLE_YEAR = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +110,7 @@ def power_of_count(column: TypedColumn, timeline: Timeline, periods: Floats) -> 
 
 
 def _is_years(cycle: Cycle) -> bool:
-    return bool(cycle.rise == 1 and cycle.values.min() > 1000)
+    return bool(cycle.rise == 1 and cycle.values.min() > _LEAST_CYCLE_YEAR)
 
 
 def _cycle_of_length(periods: Floats, values: Floats, length: int) -> Cycle | None:
@@ -273,7 +277,7 @@ def time_or_period(design: Design, source: Input, new: Field) -> Input:
     is_spare &= all(x.field is not time.field for x in design.of_x)
     if source != PERIOD and not (source == time and is_spare):
         return source
-    most = max(_LEAST_YEAR, 1.5 * np.nanmax(timeline.periods))
+    most = max(_LEAST_TYPED_YEAR, 1.5 * np.nanmax(timeline.periods))
     return PERIOD if (numbers[new.cells.filled()] < most).all() else time
 
 
@@ -323,8 +327,8 @@ def _groups(history: History, given: Mapping[Input, Field], count: int) -> Indic
     lags = [source for source in history.design.inputs.values if source.field and source.lag]
     if any(source not in given for source in lags):
         raise XlregError(
-            f"Say which {field.name} each forecast is for, as in {field.name}={names[0]}: each "
-            "has its own earlier values."
+            f"Say which {field.name} each forecast is for, as in "
+            f"{typed_name(field.name)}={typed_name(names[0])}: each has its own earlier values."
         )
     return np.full(count, ANY_GROUP, np.intp)
 
