@@ -93,3 +93,11 @@ def test_an_x_that_a_series_does_not_use_is_named(time):
         flag.text for flag in report.overview.flags
     ]
     assert forecasts(report, "Forecasts") == pytest.approx([least_squares_at([2021], SALES, YEARS)])
+
+
+def test_future_values_are_asked_for_below_a_row_of_totals():
+    y = rows(["Sales", *SALES, sum(SALES)])
+    x = rows(["Year", *YEARS, "Total"], ["Ads", *ADS, sum(ADS)])
+    with pytest.raises(Question, match="needs the future values of Ads") as asked:
+        regression_report(y, x, terms="Ads", ahead=1)
+    assert asked.value.rules == {"ahead.future-x"}

@@ -186,9 +186,10 @@ class History:
 
     def lag_of_y(self, source: Input) -> int:
         """By how many periods the column is Y lagged by hand, or else 0."""
-        own = self.design.sources[source].values
+        rows = self.timeline.order
+        own = self.design.sources[source].values[rows]
         for lag in range(1, _LONGEST_HAND_LAG + 1):
-            earlier = values_in(self._y, self.timeline.earlier(lag))
+            earlier = values_in(self._y, self.timeline.earlier(lag)[rows])
             both = ~np.isnan(own + earlier)
             if both.sum() > 2 and np.array_equal(own[both], earlier[both]):
                 return lag
