@@ -77,7 +77,7 @@ def workbook(folder: Path, rows: int, columns: int) -> None:
     print_ratio(job, ours.seconds, "pandas", pandas.seconds, 4)
     if rows == 100_000:
         name, leaner = min(
-            ("R", r.megabytes), ("pandas", pandas.megabytes), key=lambda each: each[1]
+            ("R", r.megabytes), ("pandas", pandas.megabytes), key=lambda peer: peer[1]
         )
         print_ratio("Peak memory of that", ours.megabytes, name, leaner, 2, megabytes)
 
@@ -86,7 +86,7 @@ def as_people_save(path: Path, rows: int, unused: int | None = None) -> Path:
     """A region, Y and eight X, rounded, with 1% of one X empty. Or else Y, two X and `unused`."""
     y, x = problem(rows, 8 if unused is None else 2 + unused)
     columns = {"y": y.round(2)}
-    columns |= {f"x{at}": each.round(1 + at % 3) for at, each in enumerate(x.T, 1)}
+    columns |= {f"x{at}": column.round(1 + at % 3) for at, column in enumerate(x.T, 1)}
     table = polars.DataFrame(columns)
     table = table.with_columns(x2=polars.when(polars.int_range(rows) % 100 > 0).then("x2"))
     if unused is None:

@@ -25,11 +25,11 @@ _X = "x1 x2 x3 x4"
 _MODELS = ["x1", "x1, x2", "x1, x2, x1*x2"]
 _PLAIN, _LOGISTIC = f"report --y y --x {_X}", f"report --y bought --x {_X}"
 _FORECAST, _IN_TIME = "forecast --y sales --time day", "report --y sales --x x1 --time day"
-_COMPARE = " ".join(f"--model '{each}'" for each in _MODELS)
+_COMPARE = " ".join(f"--model '{model}'" for model in _MODELS)
 COMMANDS = (
     _PLAIN,
-    *(f"{_PLAIN} --{each.flag}" for each in REPORTS["report"].sections),
-    *(f"{_PLAIN} --errors {each}" for each in ("robust", "hc3")),
+    *(f"{_PLAIN} --{section.flag}" for section in REPORTS["report"].sections),
+    *(f"{_PLAIN} --errors {errors}" for errors in ("robust", "hc3")),
     f"{_IN_TIME} --errors newey-west",
     f"{_PLAIN} --errors clustered --group store",
     f"{_PLAIN} --weights staff --diagnostics",
@@ -47,11 +47,11 @@ COMMANDS = (
     _LOGISTIC,
     f"{_LOGISTIC} --logistic --holdout 25% --time rows --cutoff 0.4",
     f"{_LOGISTIC} --all",
-    *(f"select --y y --x {_X} --method {each}" for each in get_args(SearchMethod)),
+    *(f"select --y y --x {_X} --method {method}" for method in get_args(SearchMethod)),
     f"select --y y --x {_X} --each 3",
     f"compare --y y {_COMPARE}",
     f"compare --y bought {_COMPARE}",
-    *(f"{_FORECAST} --method {each}" for each in get_args(Method)),
+    *(f"{_FORECAST} --method {method}" for method in get_args(Method)),
     f"{_FORECAST} --method winters --seasonality additive --season-length 12 --ahead 24",
     f"{_FORECAST} --method winters --level 0.2 --trend 0.1 --season 0.3 --holdout 25%",
     f"{_FORECAST} --method average --window 3",
@@ -79,7 +79,7 @@ _edits = itertools.count()
 def print_table(title: str, first: str, times: dict[str, list[float]]) -> None:
     heading = " | ".join(f"{size:,} rows" for size in _SIZES)
     print(f"\n## {title}\n\n| {first} | {heading} |\n|---|---|---|")
-    for name, seconds in sorted(times.items(), key=lambda each: -each[1][-1]):
+    for name, seconds in sorted(times.items(), key=lambda timed: -timed[1][-1]):
         print(f"| {name} | {' | '.join(map(duration, seconds))} |", flush=True)
 
 
@@ -98,9 +98,13 @@ def function_seconds(name: str, size: int) -> float:
     """Y has a new heading each time, so that nothing is cached."""
     function = FUNCTIONS[name]
     usual = {"known_y": "y", "known_x": _X, "new_x": cells(size, _X)[1:2]}
-    required = (each.name for each in function.arguments if not each.optional)
-    given = {each: usual.get(each) for each in required} | _OWN_ARGUMENTS.get(name, {})
-    given |= {each: cells(size, given[each]) for each in given if each.startswith("known_")}
+    required = (argument.name for argument in function.arguments if not argument.optional)
+    given = {argument: usual.get(argument) for argument in required} | _OWN_ARGUMENTS.get(name, {})
+    given |= {
+        argument: cells(size, given[argument])
+        for argument in given
+        if argument.startswith("known_")
+    }
 
     def call() -> None:
         if "known_y" in given:
@@ -167,7 +171,7 @@ def homework(folder: Path) -> None:
     """Most of such a process is imports. They take turns, so that a busy spell slows them alike."""
     source = data_file(folder, _SIZES[0])
     others = (f"{_PLAIN} --diagnostics", f"{_PLAIN} --all", _LOGISTIC, _FORECAST)
-    times: dict[str, list[float]] = {each: [] for each in (_PLAIN, *others)}
+    times: dict[str, list[float]] = {command: [] for command in (_PLAIN, *others)}
     for command in [*times] * 5:
         whole = [sys.executable, "-m", "xlreg", *arguments(to_workbook(command, folder), source)]
         times[command].append(whole_process(whole, 1).seconds)

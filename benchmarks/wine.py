@@ -117,7 +117,7 @@ def against(seconds, other, goal):
 def in_turns(timers, rounds):
     """Each one's median. The first round only compiles the modules, as the installer does."""
     times = [[timer() for timer in timers] for _ in range(1 + rounds)]
-    return [median(each) for each in zip(*times[1:], strict=True)]
+    return [median(seconds) for seconds in zip(*times[1:], strict=True)]
 
 
 def first_formula(users):
@@ -214,7 +214,9 @@ def mac_timer(checkout, folder):
 
 
 def mac_formulas(checkouts, folder):
-    ours, *others = (mac_timer(each, folder / f"mac{at}") for at, each in enumerate(checkouts))
+    ours, *others = (
+        mac_timer(checkout, folder / f"mac{at}") for at, checkout in enumerate(checkouts)
+    )
     timers = [partial(ours, name) for name in ("REG_ASSUMPTIONS", "REG_COEF", "REG_SLOPE")]
     timers += [partial(other, "REG_SLOPE") for other in others]
     checks, table, plain, *other = in_turns(timers, 15)
@@ -235,7 +237,9 @@ def main():
     with TemporaryDirectory() as name:
         folder = Path(name)
         mac_formulas(checkouts, folder)
-        users = [wine.Windows(folder / f"user{at}", each) for at, each in enumerate(checkouts)]
+        users = [
+            wine.Windows(folder / f"user{at}", checkout) for at, checkout in enumerate(checkouts)
+        ]
         first_formula(users)
         if arguments.start_only:
             return

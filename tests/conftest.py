@@ -20,7 +20,7 @@ def xlreg(capsys):
 
     def run(*arguments):
         try:
-            status = main([str(each) for each in arguments])
+            status = main([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code
         return status, *capsys.readouterr()

@@ -46,7 +46,9 @@ def test_a_function_and_a_report_need_no_host():
 
 
 def test_every_function_that_reads_data_ends_with_settings():
-    without = [name for name, each in FUNCTIONS.items() if each.arguments[-1].name != "settings"]
+    without = [
+        name for name, function in FUNCTIONS.items() if function.arguments[-1].name != "settings"
+    ]
     assert without == ["REG_FROMSTATS"]
 
 

@@ -45,7 +45,7 @@ def value(text, names):
 
 
 def arguments(text, names):
-    return [value(each, names) for each in ARGUMENT.findall(text + ",")]
+    return [value(argument, names) for argument in ARGUMENT.findall(text + ",")]
 
 
 def shows(cell, figure):
@@ -55,7 +55,7 @@ def shows(cell, figure):
 
 
 @pytest.mark.parametrize(
-    ("function", "typed", "said"), FORMULAS, ids=[each[0] for each in FORMULAS]
+    ("function", "typed", "said"), FORMULAS, ids=[formula[0] for formula in FORMULAS]
 )
 def test_a_formula_gives_the_figures_in_bold(names, function, typed, said):
     result = getattr(udfs, function)(*arguments(typed, names))
@@ -84,7 +84,9 @@ def test_every_link_within_the_manual_leads_somewhere():
             path = (page.parent / target).resolve()
             assert path.exists(), (page.name, target)
             headings = re.findall(r"^#+ (.*)", PAGES.get(path, ""), re.MULTILINE)
-            assert not anchor or anchor in [each.lower().replace(" ", "-") for each in headings]
+            assert not anchor or anchor in [
+                heading.lower().replace(" ", "-") for heading in headings
+            ]
 
 
 def test_every_tick_and_flag_in_the_index_of_tasks_exists():
@@ -94,6 +96,6 @@ def test_every_tick_and_flag_in_the_index_of_tasks_exists():
     assert set(re.findall(r"--([a-z][a-z-]*)", text)) - flags == set()
     rows = [line.split(" | ") for line in text.splitlines() if " | `=REG_" in line]
     named = {name for row in rows for name in re.split(r", |: ", row[2])}
-    labels = {*(option.label for option in options), *(each.title for each in REPORTS.values())}
+    labels = {*(option.label for option in options), *(report.title for report in REPORTS.values())}
     in_words = {"None", "Always shown", "Include it in X", "None for text; Logistic for 0 and 1"}
     assert named - labels == in_words

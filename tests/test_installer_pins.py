@@ -22,15 +22,15 @@ def test_every_library_that_is_needed_has_one_version_that_suits(platform):
     machine |= {"platform_system": {"win32": "Windows", "darwin": "Darwin"}[platform], "extra": ""}
 
     def applying(requirements):
-        return [each for each in requirements if not each.marker or each.marker.evaluate(machine)]
+        return [need for need in requirements if not need.marker or need.marker.evaluate(machine)]
 
     pinned = {pin.name: str(pin.specifier).removeprefix("==") for pin in applying(PINS)}
     direct = PROJECT["project"]["dependencies"]
-    indirect = [text for each in direct for text in requires(Requirement(each).name) or ()]
+    indirect = [text for line in direct for text in requires(Requirement(line).name) or ()]
     needed = map(Requirement, [*direct, *indirect, *PROJECT["build-system"]["requires"]])
-    for each in applying(needed):
-        assert canonicalize_name(each.name) in pinned, f"{each}: {RENEW}"
-        assert pinned[canonicalize_name(each.name)] in each.specifier, f"{each}: {RENEW}"
+    for need in applying(needed):
+        assert canonicalize_name(need.name) in pinned, f"{need}: {RENEW}"
+        assert pinned[canonicalize_name(need.name)] in need.specifier, f"{need}: {RENEW}"
 
 
 def test_both_installers_fetch_the_same_uv_and_use_the_pins():

@@ -61,7 +61,7 @@ def results(tmp_path_factory):
     for seed in SEEDS:
         rows, _, unwanted = planted(seed)
         y, x = (["y", *(row[0] for row in rows)], ["x", *(row[1] for row in rows)])
-        found[seed] = [in_cells(y, x, "".join(f"exclude={each}" for each in unwanted))]
+        found[seed] = [in_cells(y, x, "".join(f"exclude={number}" for number in unwanted))]
         for live in (False, True):
             sheet = report(y, x, {"exclude": unwanted, "live": live})
             write_workbook([sheet], folder / f"{seed}-{live}.xlsx")

@@ -62,7 +62,7 @@ WARNED = {
     "too many rows": (SIMPLE, columns(2, ROOM + 1), "too much data"),
     "too many X": (SIMPLE, columns(3, 9), "too much data"),
     "text": (MULTIPLE, with_cell(columns(4, 9), 3, 2, "Good"), "text or an error in row 1"),
-    "no headings": (SIMPLE, [each[:9] for each in RANDOM[:2]], "is for headings"),
+    "no headings": (SIMPLE, [column[:9] for column in RANDOM[:2]], "is for headings"),
     "nothing": (MULTIPLE, [], "too few"),
 }
 TOTALLED = [[*column, sum(column[1:])] for column in columns(2, 9)]
@@ -93,12 +93,14 @@ def ask(y, x=None, value=None, decimals=None, cells=()):
     sheet = read(CALCULATOR)["Calculator"]
     (top, _), (corner, _) = find(sheet, "Question"), find(sheet, "Variable")
     y, x = (name and name.replace("_", " ") for name in (y, x))
-    typed = {(top + row, 2): each for row, each in enumerate([y, x, value, 52, decimals], 1)}
-    typed |= {(corner + 1 + row, 1 + column): each for row, column, each in cells}
+    typed = {(top + row, 2): entry for row, entry in enumerate([y, x, value, 52, decimals], 1)}
+    typed |= {(corner + 1 + row, 1 + column): entry for row, column, entry in cells}
     return CALCULATOR, {"Calculator": typed}
 
 
-EXERCISES = {name: each for name, each in APTITUDE["exact"].items() if "_hat" in str(each)}
+EXERCISES = {
+    name: exercise for name, exercise in APTITUDE["exact"].items() if "_hat" in str(exercise)
+}
 MISTAKES = {
     "r above 1": (ask("verbal", cells=[(0, 4, 7.26)]), "from -1 to 1"),
     "a text mean": (ask("verbal", cells=[(1, 1, "4b.5")]), "must be numbers"),
@@ -120,13 +122,13 @@ def results(tmp_path_factory):
     jobs["a total"] = paste(SIMPLE, TOTALLED)
     for path in (SIMPLE, MULTIPLE):
         jobs[path, "untyped"] = path, {"Data": paste(path, columns(2, 9))[1]["Data"]}
-    for name, each in EXERCISES.items():
-        jobs[name] = ask(each["y"], each["x"], each["at"])
-        jobs[name, "rounded"] = ask(each["y"], each["x"], each["at"], 3)
+    for name, exercise in EXERCISES.items():
+        jobs[name] = ask(exercise["y"], exercise["x"], exercise["at"])
+        jobs[name, "rounded"] = ask(exercise["y"], exercise["x"], exercise["at"], 3)
     jobs["a negative best"] = ask("verbal", cells=[(3, 8, None), (5, 6, -0.9)])
     jobs |= {name: job for name, (job, _) in MISTAKES.items()}
     sheets = read(WORKED)
-    corners = {each.name: find(sheets[each.name], "DATA: ") for each in EXAMPLES}
+    corners = {example.name: find(sheets[example.name], "DATA: ") for example in EXAMPLES}
     jobs[WORKED] = WORKED, {name: {(r + 2, c + 1): 7} for name, (r, c) in corners.items()}
     return recalculated(jobs, tmp_path_factory.mktemp("templates"))
 
@@ -194,7 +196,7 @@ def test_a_pasted_total_row_is_pointed_out(results):
     assert "looks like a total" in results["a total"]["Report"][15, 1]
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda each: each.name)
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
 def test_each_worked_example_follows_an_edit(example, results):
     data = {**example.data, example.y: [7, *example.data[example.y][1:]]}
     y, x = headed(data, example.y), headed(data, *example.x)
@@ -269,7 +271,9 @@ def test_each_lambda_gives_the_add_ins_result(name, more, count, first):
     data = with_cell(with_cell(columns(count + 1, 12), 1, 4, None), 1, 0, "v1")
     y, *x = (column[first - 1 :] for column in data)
     last = "ABCD"[count]
-    written = "".join(f',"{each}"' if type(each) is str else f",{each}" for each in more or ())
+    written = "".join(
+        f',"{argument}"' if type(argument) is str else f",{argument}" for argument in more or ()
+    )
     if more is None:
         written, more = f",B2:{last}3", [rows(*data[1:])[1:3]]
     result = call(f"REG_{name}", rows(y), rows(*x), *more)
@@ -299,7 +303,7 @@ def test_a_lambda_takes_a_terms_name_and_a_single_new_x():
 )
 def test_a_lambda_refuses_what_it_cannot_fit(formula, error):
     x = [1, 2, 3, 4, 6]
-    data = [[2, 4, 5, 4, 9], x, [1, "1O5", 3, 4, 5], x, [2 * each for each in x]]
+    data = [[2, 4, 5, 4, 9], x, [1, "1O5", 3, 4, 5], x, [2 * value for value in x]]
     assert evaluated(formula, data) == [[error]]
 
 
@@ -384,7 +388,7 @@ def test_the_installed_package_makes_them_without_the_checkout(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=site, text=True)
     assert printed.startswith(str(site))
-    made, committed = (sorted(each.glob("*.xlsx")) for each in (site / "made", FOLDER))
+    made, committed = (sorted(folder.glob("*.xlsx")) for folder in (site / "made", FOLDER))
     assert [path.name for path in made] == [path.name for path in committed]
 
 

@@ -45,7 +45,7 @@ def random_design(seed, count):
         "B": b.tolist(),
         "Total": (a + b).tolist(),
         "Region": np.array(["East", "North", "West"])[region].tolist(),
-        "Firm": [f"Firm {chr(65 + each)}" for each in firm],
+        "Firm": [f"Firm {chr(65 + number)}" for number in firm],
         "W": random.uniform(0.2, 30, count).round(2).tolist(),
     }
     for name in ("Sales", "Bought", "A", "Region", "Firm", "W"):

@@ -130,7 +130,7 @@ def test_shrinkage_follows_from_the_predictive_residuals_of_lm(name):
 @every_set
 def test_the_report_has_the_correlations_and_standardized_coefficients(name):
     r, given = case(name)
-    tables = [each for each in collinearity_blocks(fitted(**given)) if isinstance(each, Table)]
+    tables = [block for block in collinearity_blocks(fitted(**given)) if isinstance(block, Table)]
     assert tables[0].columns[1].cells == close(r["betas"])
     columns = [column for table in tables[1:] for column in table.columns[1:]]
     # The two dummies of iris, which come last, are left out.
@@ -143,7 +143,7 @@ def test_the_report_has_the_correlations_and_standardized_coefficients(name):
 def test_best_subsets_are_those_of_leaps(name):
     r, given = case(name)
     table = udfs.REG_SELECT(**given)[1:]
-    assert [row[0].split(", ") for row in table] == [each["terms"] for each in r["subsets"]]
+    assert [row[0].split(", ") for row in table] == [subset["terms"] for subset in r["subsets"]]
     for row, expected in zip(table, r["subsets"], strict=True):
         assert row[2:9] == close(expected["figures"])
     assert [row[5] for row in table] == close(r["cp"])

@@ -185,9 +185,13 @@ def test_stray_text_below_the_headings_is_not_taken_for_a_heading():
 def test_every_function_refuses_alike_an_x_that_does_not_vary():
     needed = {"new_x": 1, "models": "X1", "periods": 1}
     for name, function in FUNCTIONS.items():
-        fits_x = {"known_y", "intercept"} <= {each.name for each in function.arguments}
+        fits_x = {"known_y", "intercept"} <= {argument.name for argument in function.arguments}
         if fits_x and name not in ("REG_CHECK", "REG_DESCRIBE"):
-            extra = [needed[each.name] for each in function.arguments[2:] if not each.optional]
+            extra = [
+                needed[argument.name]
+                for argument in function.arguments[2:]
+                if not argument.optional
+            ]
             assert "does not vary" in refusal(function.call([0, 1, 1, 0], [3] * 4, *extra)), name
 
 

@@ -103,7 +103,7 @@ def test_a_logistic_regression_agrees_with_glm(source, names, formula, terms, in
 
 
 def tables_of(sheet):
-    return [each.block for each in lay_out(sheet).blocks if isinstance(each.block, Table)]
+    return [placed.block for placed in lay_out(sheet).blocks if isinstance(placed.block, Table)]
 
 
 def test_a_category_and_the_goodness_of_fit_are_tested_as_r_tests_them():
@@ -120,7 +120,7 @@ def test_a_category_and_the_goodness_of_fit_are_tested_as_r_tests_them():
     )
     y, x = headed(data, "low"), headed(data, "age", "lwt", "race")
     sheet = regression_report(y, x, logistic=True, tests=True, diagnostics=True)
-    tests = [each for each in tables_of(sheet) if each.headings[0] == "Chi-Square"]
+    tests = [table for table in tables_of(sheet) if table.headings[0] == "Chi-Square"]
     assert plain_cells(tests[1].columns[0])[0] == nine_digits(true["race"])
     assert f"Hosmer-Lemeshow {true['hl']:.4g}," in report_text(sheet)
 
@@ -134,14 +134,14 @@ def test_the_origin_and_units_of_x_cost_no_digits(origin, unit, count):
     x = random.integers(-40, 40, (count, 2)).astype(float)
     y = (x @ [0.05, -0.02] + random.logistic(size=count) > 0).astype(float)
     moved = (x + origin) * unit
-    near, far = (figures(f.REG_COEF(y, each, settings="logistic")[2:]) for each in (x, moved))
+    near, far = (figures(f.REG_COEF(y, given, settings="logistic")[2:]) for given in (x, moved))
     assert far[:, 1:4] * [unit, unit, 1] == pytest.approx(near[:, 1:4], rel=1e-10)
-    near, far = (figures(f.REG_PROBABILITY(y, each, each[:5], 95)[1:]) for each in (x, moved))
+    near, far = (figures(f.REG_PROBABILITY(y, given, given[:5], 95)[1:]) for given in (x, moved))
     assert far[:, :3] == pytest.approx(near[:, :3], rel=1e-10)
 
 
 def test_a_square_of_x_near_a_million_gives_the_same_probabilities():
-    moved = [HOURS[0], *(each + 1e6 for each in HOURS[1:])]
+    moved = [HOURS[0], *(hours + 1e6 for hours in HOURS[1:])]
     near, far = (
         f.REG_PROBABILITY(PASSED, x, x[1:], terms="Hours, Hours^2") for x in (HOURS, moved)
     )
@@ -197,7 +197,7 @@ def test_two_groups_give_the_odds_ratio_of_their_table():
 )
 @pytest.mark.parametrize("step", [1, -1])
 def test_the_event_is_stated_and_does_not_depend_on_the_order_of_the_rows(event, other, step):
-    y = ["Y", *(event if each == "Yes" else other for each in PASSED[1:][::step])]
+    y = ["Y", *(event if passed == "Yes" else other for passed in PASSED[1:][::step])]
     summary = rows_by_label(f.REG_LOGISTIC(y, ["Hours", *HOURS[1:][::step]]))
     assert summary["Event"][0].lower() == str(event).lower()
     assert summary["Hours"][0] > 0
@@ -210,14 +210,14 @@ def test_the_other_value_can_be_made_the_event():
 
 
 def test_true_and_false_are_1_and_0_until_logistic_is_ticked():
-    y = ["Passed", *(each == "Yes" for each in PASSED[1:])]
+    y = ["Passed", *(passed == "Yes" for passed in PASSED[1:])]
     assert "tick Logistic" in report_text(regression_report(y, HOURS))
     assert "Log odds that Passed is TRUE" in report_text(regression_report(y, HOURS, logistic=True))
     assert f.REG_SLOPE(y, HOURS) == nine_digits(np.polyfit(HOURS[1:], y[1:], 1)[0])
 
 
 def test_zeros_and_ones_stay_least_squares_and_the_report_points_to_logistic():
-    y = ["Passed", *(int(each == "Yes") for each in PASSED[1:])]
+    y = ["Passed", *(int(passed == "Yes") for passed in PASSED[1:])]
     assert f.REG_SLOPE(y, HOURS) == nine_digits(np.polyfit(HOURS[1:], y[1:], 1)[0])
     assert any("Logistic" in flag.text for flag in regression_report(y, HOURS).overview.flags)
 
@@ -239,7 +239,7 @@ def test_separation_is_named(y, x, words):
     assert refusal.name == "#NUM!"
     assert words in refusal
     assert words[-20:] in f.REG_CHECK(["Y", *y], ["X", *x])
-    assert "separation" in f.REG_CHECK(["Y", *(int(each == "Y") for each in y)], ["X", *x])
+    assert "separation" in f.REG_CHECK(["Y", *(int(outcome == "Y") for outcome in y)], ["X", *x])
 
 
 @pytest.mark.parametrize("count", [40, 20_000])
@@ -294,7 +294,7 @@ def test_no_function_gives_least_squares_for_a_text_y():
     logistic_too = {"COEF", "SUMMARY", "CHECK", "EQUATION", "EXPLAIN", "LOGISTIC", "PROBABILITY"}
     logistic_too |= {"CLASSIFY", "ROC", "LIFT", "HOLDOUT", "COMPARE", "DESCRIBE", "CORREL"}
     for name, function in FUNCTIONS.items():
-        needed = [each.name for each in function.arguments if not each.optional]
+        needed = [argument.name for argument in function.arguments if not argument.optional]
         if needed[:2] == ["known_y", "known_x"] and name[4:] not in logistic_too:
             result = function.call(PASSED, HOURS, *[3] * len(needed[2:]))
             assert isinstance(result, ErrorText), name
@@ -305,7 +305,9 @@ def test_a_report_with_everything_has_the_charts_and_one_line_on_what_it_lacks()
     ticks = {option.name: True for option in REPORTS["report"].sections}
     sheet = regression_report([*PASSED, None], [*HOURS, 4.5], predict="7", **ticks)
     text = report_text(sheet)
-    titles = {each.block.title for each in lay_out(sheet).blocks if isinstance(each.block, Chart)}
+    titles = {
+        placed.block.title for placed in lay_out(sheet).blocks if isinstance(placed.block, Chart)
+    }
     assert {"Probability That Passed Is Yes", "ROC Curve (area 0.880)", "Lift Chart"} <= titles
     assert "PROBABILITIES FOR ROWS WITH NO Y" in text
     assert text.count("For least squares only") == 1

@@ -95,7 +95,7 @@ def test_a_changed_cell_never_gets_a_cached_answer(problem, row, value):
     f.REG_COEF(rows(y), cells)
     y[row] = value
     # TRUE among numbers is missing, as it is to SLOPE.
-    numbers = np.array([None if each is True else each for each in y], float)
+    numbers = np.array([None if cell is True else cell for cell in y], float)
     assert figures(rows(y), cells) == pytest.approx(figures(numbers, x), rel=1e-12)
 
 
@@ -187,7 +187,7 @@ def test_any_setting_gives_a_result_or_a_refusal(function, data):
     setting = st.one_of(
         st.none(), st.sampled_from([0.05, 0.9, 1, 3]), ODD_CELLS, st.lists(ODD_CELLS, max_size=2)
     )
-    values = [ranges.get(each.name) or data.draw(setting) for each in function.arguments]
+    values = [ranges.get(argument.name) or data.draw(setting) for argument in function.arguments]
     assert_excel_can_hold(function.call(*values))
 
 

@@ -68,9 +68,9 @@ def test_rounding_each_step_gives_the_longhand_values(name):
 @pytest.mark.parametrize(
     ("name", "quantity", "printed"),
     [
-        (name, each["quantity"], each["printed"])
+        (name, figure["quantity"], figure["printed"])
         for name in SIMPLE
-        for each in TEXTBOOK[name]["printed"]
+        for figure in TEXTBOOK[name]["printed"]
     ],
 )
 def test_each_printed_value_is_a_result(name, quantity, printed):
@@ -82,10 +82,10 @@ def test_each_printed_value_is_a_result(name, quantity, printed):
 
 def test_several_x_get_the_sums_of_squares_and_the_printed_r_square():
     data, (r_square, p, with_dummies) = map(TEXTBOOK["jenny_wilson"].get, ("data", "printed"))
-    for x, each in (([], r_square), ([], p), (["condition"], with_dummies)):
+    for x, figure in (([], r_square), ([], p), (["condition"], with_dummies)):
         table = steps(headed(data, "price"), headed(data, "sqft", "age", *x))
-        value = table[STEPS[each["quantity"].split()[0]]][RESULT]
-        assert as_printed(value, each["printed"]) == float(each["printed"])
+        value = table[STEPS[figure["quantity"].split()[0]]][RESULT]
+        assert as_printed(value, figure["printed"]) == float(figure["printed"])
         assert "Slope" not in table
 
 

@@ -50,7 +50,7 @@ def reference(x, y, new):
         estimates = inverse @ (design.T @ exact(y))
         residuals = exact(y) - design @ estimates
         variance = residuals @ residuals / (len(y) - design.shape[1])
-        errors = [mpmath.sqrt(variance * each) for each in inverse.diagonal()]
+        errors = [mpmath.sqrt(variance * entry) for entry in inverse.diagonal()]
         spreads = [mpmath.sqrt(variance * (row @ inverse @ row)) for row in ahead]
         return estimates, errors, residuals, ahead @ estimates, spreads
 
@@ -117,6 +117,6 @@ def test_a_column_that_only_nearly_repeats_another_is_kept():
     y = np.sin(year)
     table = REG_COEF(y, year, terms="X1, X1^2, X1^3, X1^4, X1^5")
     with mpmath.workdps(100):
-        design = mpmath.matrix([[mpmath.mpf(int(each)) ** n for n in range(6)] for each in year])
+        design = mpmath.matrix([[mpmath.mpf(int(value)) ** n for n in range(6)] for value in year])
         true = mpmath.lu_solve(design.T * design, design.T * mpmath.matrix(y.tolist()))
     assert fewest_digits([row[1] for row in table[1:]], true) >= 11

@@ -37,7 +37,7 @@ def test_p_is_imhofs_integral_far_into_the_tail(d):
     fit, x = trend_fit(20)
     columns = np.column_stack([np.ones(20), x.high])
     steps = np.diff(np.eye(20) - columns @ np.linalg.pinv(columns), axis=0)
-    weights = [mpmath.mpf(each) for each in np.linalg.eigvalsh(steps.T @ steps)[3:] - d]
+    weights = [mpmath.mpf(weight) for weight in np.linalg.eigvalsh(steps.T @ steps)[3:] - d]
 
     def integrand(u):
         angle = sum(mpmath.atan(w * u) for w in weights) / 2

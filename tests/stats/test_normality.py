@@ -13,7 +13,7 @@ def test_w_and_its_p_value_match_r_at_every_size_that_has_its_own_formula():
     samples = [draw(size=size) for size in sizes for draw in (random.normal, random.exponential)]
     expected = run_r(
         "lapply(samples, function(x) with(shapiro.test(x), unname(c(statistic, p.value))))",
-        samples=[each.tolist() for each in samples],
+        samples=[sample.tolist() for sample in samples],
     )
     for sample, figures in zip(samples, expected, strict=True):
         assert shapiro_wilk_w(sample) == pytest.approx(figures, rel=1e-8)

@@ -71,7 +71,7 @@ def test_a_planted_fault_is_found(test, fault):
     random = np.random.default_rng(1)
     samples = [draw(random, 100) for _ in range(30)]
     found = [verdicts(x.sum(axis=1) + fault(x, noise), x)[test] for x, noise in samples]
-    assert sum(each.startswith("Problem") for each in found) >= 28
+    assert sum(verdict.startswith("Problem") for verdict in found) >= 28
 
 
 def test_a_planted_outlier_is_named_by_its_address_in_the_sheet():
@@ -189,7 +189,7 @@ def test_no_check_depends_on_units(count, y_unit, x_unit):
     for function in (udfs.REG_VIF, udfs.REG_INFLUENCE, udfs.REG_ASSUMPTIONS):
         for scaled, plain in zip(function(y * y_unit, x * x_unit), function(y, x), strict=True):
             assert scaled == [
-                pytest.approx(each) if isinstance(each, float) else each for each in plain
+                pytest.approx(cell) if isinstance(cell, float) else cell for cell in plain
             ]
 
 
@@ -197,9 +197,11 @@ def test_no_check_depends_on_units(count, y_unit, x_unit):
 def test_the_charts_hold_the_residuals_and_a_few_rows_get_only_three(count):
     x, y = draw(np.random.default_rng(3), count)
     charts = [
-        each.block for each in lay_out(sheet(y, x[:, :1])).blocks if isinstance(each.block, Chart)
+        placed.block
+        for placed in lay_out(sheet(y, x[:, :1])).blocks
+        if isinstance(placed.block, Chart)
     ]
-    by_fitted, in_order, normal, *more = (plain_cells(each.series[0].y_column) for each in charts)
+    by_fitted, in_order, normal, *more = (plain_cells(chart.series[0].y_column) for chart in charts)
     residuals = y - np.polyval(np.polyfit(x[:, 0], y, 1), x[:, 0])
     assert by_fitted == in_order == pytest.approx(residuals)
     assert normal == pytest.approx(np.sort(residuals))

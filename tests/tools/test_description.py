@@ -40,7 +40,7 @@ def test_a_category_gets_y_by_level_and_a_line_for_each_group():
     # The chapter's five houses in mint condition.
     prices = [142800, 145000, 159000, 182000, 219000]
     assert rows_by_name(REG_DESCRIBE(*ranges))["Mint"][0][:2] == [5, sum(prices) / 5]
-    blocks = [each.block for each in lay_out(regression_report(*ranges, describe=True)).blocks]
+    blocks = [placed.block for placed in lay_out(regression_report(*ranges, describe=True)).blocks]
     (chart,) = [b for b in blocks if isinstance(b, Chart) and b.title == "price Against sqft"]
     (line,) = [series for series in chart.series if series.name == "Line for Mint"]
     expected = run_r(

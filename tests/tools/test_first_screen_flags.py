@@ -46,7 +46,7 @@ def test_collinearity_and_a_redundant_column_are_each_flagged_once(checked):
     data = r_data("longley")
     flags, _ = shown(data, "Employed", "GNP.deflator", "GNP", diagnostics=checked)
     assert sum("GNP.deflator" in flag or "collinear" in flag for flag in flags) == 1
-    data = data | {"Twice": [2 * each for each in data["GNP"]]}
+    data = data | {"Twice": [2 * gnp for gnp in data["GNP"]]}
     flags, _ = shown(data, "Employed", "GNP", "Twice", diagnostics=checked)
     assert sum("Left out Twice as redundant" in flag for flag in flags) == 1
 

@@ -83,7 +83,7 @@ MODELS = {
         options("2022", terms="Year, Year^2"),
         {"Costs": {0: 20}},
     ),
-    "sixteen X": ({f"v{n}": each for n, each in enumerate(RANDOM)}, options(), {"v9": {5: 4}}),
+    "sixteen X": ({f"v{n}": column for n, column in enumerate(RANDOM)}, options(), {"v9": {5: 4}}),
     "awkward text": (
         dict(zip(AWKWARD, [*RANDOM[:5], ["a*", "ab", '"', "=1+1"] * 10], strict=True)),
         options(),
@@ -126,7 +126,7 @@ def slope_of(y, x):
 
 
 def with_total(at):
-    return {name: [*each[:at], sum(each), *each[at:]] for name, each in STORES.items()}
+    return {name: [*column[:at], sum(column), *column[at:]] for name, column in STORES.items()}
 
 
 # The data, its options, no edits, and the number of rows and the slope that numpy gives.
@@ -175,23 +175,23 @@ def live_cells(cells, data, chosen):
     """
     found = {"equation": cells[1, 4], "warning": cells.get(WARNING)}
     tables = [
-        each for each in lay_out(report(data, chosen)).blocks if isinstance(each.block, Table)
+        placed for placed in lay_out(report(data, chosen)).blocks if isinstance(placed.block, Table)
     ]
-    for at, each in enumerate(t for t in tables if any(c.is_live for c in t.block.columns)):
-        for row in range(each.block.height):
-            for column in range(each.block.width):
-                place = each.row + row + 1, each.left_of(column) + 1
-                found[at, each.block.title, row, column] = cells.get(place)
+    for at, table in enumerate(t for t in tables if any(c.is_live for c in t.block.columns)):
+        for row in range(table.block.height):
+            for column in range(table.block.width):
+                place = table.row + row + 1, table.left_of(column) + 1
+                found[at, table.block.title, row, column] = cells.get(place)
     return {str(at): value for at, value in found.items()}
 
 
 def places(data, chosen, title):
     """The row above the table's first, and the column of each heading."""
-    each = next(
+    table = next(
         b for b in lay_out(report(data, chosen)).blocks if (b.block.title or "").startswith(title)
     )
-    columns = {heading: each.left_of(at) + 1 for at, heading in enumerate(each.block.headings)}
-    return each.bottom - each.block.length, columns
+    columns = {heading: table.left_of(at) + 1 for at, heading in enumerate(table.block.headings)}
+    return table.bottom - table.block.length, columns
 
 
 @pytest.fixture(scope="module")
@@ -313,8 +313,12 @@ def test_headings_stay_text_in_cells_and_chart_titles(results, tmp_path):
     assert [results["awkward text"][row, 1] for row in range(18, 22)] == AWKWARD[1:5]
     with zipfile.ZipFile(write(*MODELS["awkward text"][:2], tmp_path / "report.xlsx")) as book:
         charts = [book.read(name).decode() for name in book.namelist() if "charts/chart" in name]
-    references = {each for chart in charts for each in re.findall("<c:f>(.*?)</c:f>", chart)}
-    assert all(re.fullmatch(r"Regression!\$\w+\$\d+:\$\w+\$\d+", each) for each in references)
+    references = {
+        reference for chart in charts for reference in re.findall("<c:f>(.*?)</c:f>", chart)
+    }
+    assert all(
+        re.fullmatch(r"Regression!\$\w+\$\d+:\$\w+\$\d+", reference) for reference in references
+    )
     assert any("<a:t>=1+1</a:t>" in chart for chart in charts)
     assert not any("<c:min " in chart for chart in charts)
 
@@ -330,7 +334,7 @@ def test_sections_that_cannot_be_live_are_marked(tmp_path):
     [
         ({"y": [1.0, 3.0, 2.0] * 667, "x": list(range(2001))}, "", "up to 2,000 rows"),
         (
-            {f"v{n}": each for n, each in enumerate(RANDOM)},
+            {f"v{n}": column for n, column in enumerate(RANDOM)},
             "v1^2, " + ", ".join(f"v{n}" for n in range(1, 17)),
             "16 X",
         ),

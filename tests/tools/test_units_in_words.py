@@ -61,9 +61,9 @@ def test_dates_are_described_and_read_as_dates(weekly):
     assert "for each day that Day is later" in words(sheet)
     assert "1 Jan 2024 5 Feb 2024 11 Mar 2024 15 Apr 2024 20 May 2024" in words(sheet)
     charts = {
-        each.block.title: each.block
-        for each in lay_out(sheet).blocks
-        if isinstance(each.block, Chart)
+        placed.block.title: placed.block
+        for placed in lay_out(sheet).blocks
+        if isinstance(placed.block, Chart)
     }
     assert charts["Sales Against Day"].series[0].x_column.format == "date"
 

@@ -105,7 +105,7 @@ def test_each_report_shows_its_own_options_and_no_others(student, report):
     expect(student.page.locator("#report")).not_to_contain_text("fault in xlreg")
     shown = student.page.locator(".options [name]").evaluate_all(
         "all => all.filter(it => getComputedStyle(it.closest('[data-reports]')).display != 'none')"
-        ".map(each => each.name.split('-').pop())"
+        ".map(entry => entry.name.split('-').pop())"
     )
     assert set(shown) == {option.name for option in report.options} - {"live"}
 
@@ -298,7 +298,7 @@ def test_every_state_passes_axe_and_fits_the_width(browser, built, viewport):
     student.choose("Sales", "Ads")
     check()
     student.example("Jenny Wilson")
-    student.page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    student.page.evaluate("document.querySelectorAll('details').forEach(box => box.open = true)")
     student.tick("Condition", *(option.label for option in REPORTS["report"].sections))
     student.type("Leave out rows", "3")
     check()
