@@ -4,6 +4,7 @@ import io
 import random
 import re
 import shlex
+from contextlib import contextmanager
 
 import pytest
 import xlsxwriter
@@ -12,8 +13,10 @@ from tests.rules import RULES, TABLES, outcome, rules_of
 from tests.samples import ROOT
 from tests.test_hard_inputs import CASES, data_file
 from xlreg import api
+from xlreg.data.layout import Draft
 from xlreg.data.rules import RowFinding, RuleTable
-from xlreg.errors import XlregError
+from xlreg.errors import Question, XlregError
+from xlreg.sheet import plain_cells
 
 
 def example_file(example):
@@ -37,18 +40,19 @@ def run_example(rule, example, *flags):
     return outcome(example_file(example), *shlex.split(rule.command), *flags)
 
 
-@pytest.fixture
-def found(monkeypatch):
-    """All that the rules find, whether or not it is acted on."""
+@contextmanager
+def watching_rules():
+    """Lists all that the rules find, whether or not it is acted on, with what they found it in."""
     seen, findings = [], RuleTable.findings
 
     def watched(table, subject):
         new = findings(table, subject)
-        seen.extend(f for f in new if not isinstance(f, RowFinding) or len(f.rows))
+        seen.extend((f, subject) for f in new if not isinstance(f, RowFinding) or len(f.rows))
         return new
 
-    monkeypatch.setattr(RuleTable, "findings", watched)
-    return seen
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(RuleTable, "findings", watched)
+        yield seen
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
@@ -58,9 +62,10 @@ def test_a_rule_acts_on_its_first_example(rule):
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
-def test_a_rule_finds_nothing_in_its_second_example(rule, found):
-    result = run_example(rule, rule.quiet)
-    assert rule.id not in {finding.rule for finding in found}
+def test_a_rule_finds_nothing_in_its_second_example(rule):
+    with watching_rules() as found:
+        result = run_example(rule, rule.quiet)
+    assert rule.id not in {finding.rule for finding, _ in found}
     # A refusal that no rule made would mean that the rule was never reached.
     assert not isinstance(result, XlregError) or result.rules, result
 
@@ -85,49 +90,80 @@ def summary(result):
     return api.report_text(result), result.rows.rules
 
 
-def every_outcome():
+def every_outcome(describe):
     examples = [run_example(rule, rule.fires) for rule in RULES.values()]
     files = [case for case in CASES.values() if "file" in case]
     hard = [outcome(data_file(case), "report", *case["arguments"]) for case in files]
-    return list(map(summary, [*examples, *hard]))
+    return list(map(describe, [*examples, *hard]))
 
 
 def test_shuffling_the_rules_changes_nothing(monkeypatch):
-    declared = every_outcome()
+    declared = every_outcome(summary)
     for table in TABLES:
         monkeypatch.setattr(table, "rules", table.rules[::-1])
-    assert every_outcome() == declared
+    assert every_outcome(summary) == declared
     for seed in range(3):
         for table in TABLES:
             random.Random(seed).shuffle(table.rules)
-        assert every_outcome() == declared
+        assert every_outcome(summary) == declared
 
 
-REMOVING = {
-    "layout.units": 2,
-    "layout.footnote": 8,
-    "layout.another-table": 10,
-    "rows.empty": 4,
-    "rows.title": 4,
-    "rows.words": 8,
-    "rows.label": 8,
-    "rows.formula": 8,
-    "rows.statistic": 9,
-    "rows.sums": 8,
-    "rows.below-totals": 12,
-}
+def figures(result):
+    """The rows that a report fits and the numbers in its tables. A refusal or question has none."""
+    if isinstance(result, XlregError):
+        return None
+    columns = (column for table in result.tables for column in table.columns)
+    cells = (cell for column in columns for cell in plain_cells(column))
+    return result.rows.fitted.tolist(), [cell for cell in cells if isinstance(cell, int | float)]
 
 
-@pytest.mark.parametrize(("name", "row"), REMOVING.items())
+def test_renaming_the_rules_changes_no_figure(monkeypatch):
+    """Ids break the ties between equal ranks, which may decide only what the user hears first."""
+    declared = every_outcome(figures)
+    for table in TABLES:
+        backwards = sorted(table.rules, key=lambda rule: rule.id, reverse=True)
+        renamed = [rule._replace(id=f"{at:03} {rule.id}") for at, rule in enumerate(backwards)]
+        monkeypatch.setattr(table, "rules", renamed)
+    assert every_outcome(figures) == declared
+
+
+def observations(report):
+    """The rows that are fitted, or would be if they had every value."""
+    lacking = [rows for why, rows in report.rows.left_out.items() if why.startswith("no value")]
+    return {int(row) for rows in (report.rows.fitted, *lacking) for row in rows}
+
+
+def removed_by(rule):
+    """The sheet's numbers of the rows that a rule names in its first example, and that then go."""
+    with watching_rules() as found:
+        result = run_example(rule, rule.fires)
+    if isinstance(result, XlregError):
+        return []
+    named = set()
+    for finding, subject in found:
+        if finding.rule == rule.id and isinstance(finding, RowFinding):
+            ids = subject.ids if isinstance(subject, Draft) else subject.roles.table.rows
+            named.update(ids.numbers(finding.rows).tolist())
+    return sorted(named - observations(result))
+
+
+REMOVALS = [(name, row) for name, rule in RULES.items() for row in removed_by(rule)]
+
+
+def test_the_rules_that_remove_rows_are_found():
+    assert len({name for name, _ in REMOVALS}) >= 12
+
+
+@pytest.mark.parametrize(("name", "row"), REMOVALS)
 def test_each_removal_obeys_keep(name, row):
     """A kept row is fitted, or lacks a value, or has a text that is then refused or asked about."""
     rule = RULES[name]
-    removed = run_example(rule, rule.fires).rows
-    lacking = [rows for why, rows in removed.left_out.items() if why.startswith("no value")]
-    assert not any(row in rows for rows in (removed.fitted, *lacking))
     kept = run_example(rule, rule.fires, "--keep", str(row))
+    if isinstance(kept, Question) and kept.rules == {name}:
+        # The row was evidence against another, as Min is against Max, which is now in doubt.
+        assert row not in kept.rows
+        kept = run_example(rule, rule.fires, "--keep", ",".join(map(str, [row, *kept.rows])))
     if isinstance(kept, XlregError):
         assert kept.rules == {"values.text-among-numbers"}
     else:
-        lacking = [rows for why, rows in kept.rows.left_out.items() if why.startswith("no value")]
-        assert any(row in rows for rows in (kept.rows.fitted, *lacking))
+        assert row in observations(kept)
