@@ -8,9 +8,11 @@ from contextlib import redirect_stderr, redirect_stdout
 from datetime import date
 from types import SimpleNamespace
 
+import openpyxl
 from lxml import html
 
 from xlreg.hosts.cli.main import main
+from xlreg.hosts.page.fields import first_fields
 from xlreg.hosts.page.session import Session
 
 DAY_ZERO = date(1899, 12, 30)
@@ -47,12 +49,19 @@ def _value2(cell):
 
 
 class Page:
-    """The page with a file open. It keeps what the script keeps between requests."""
+    """The page as a browser starts it. It keeps what the script keeps between requests."""
 
-    def __init__(self, name, content):
+    def __init__(self, name=None, content=b""):
         self.session, self.memory = Session(lambda doing, share: None), None
-        self.fields, self.regions = {"report": ["report"]}, {}
-        self.act("open", name, SimpleNamespace(to_bytes=lambda: content))
+        self.fields, self.regions = first_fields() | {"report": ["report"]}, {}
+        if name:
+            self.open(content, name)
+
+    def open(self, content, name="data.csv", **details):
+        """Opens a file, given its bytes or its text."""
+        data = content.encode() if isinstance(content, str) else content
+        self.act("open", name, SimpleNamespace(to_bytes=lambda: data), **details)
+        return self
 
     def act(self, do, *file, **details):
         """Returns the workbook, if one was asked for."""
@@ -69,6 +78,15 @@ class Page:
         for name, entry in fields.items():
             self.fields[name] = entry if isinstance(entry, list) else [entry]
         self.act("show")
+        return self
 
     def tree(self, *regions):
         return html.fromstring(f"<div>{''.join(self.regions.get(at, '') for at in regions)}</div>")
+
+    def text(self, *regions):
+        return " ".join(self.tree(*regions).itertext())
+
+    def data_sheet(self):
+        """The rows of the Data sheet in the workbook that the page downloads."""
+        workbook = self.act("download", live=False)
+        return list(openpyxl.load_workbook(io.BytesIO(workbook))["Data"].values)
