@@ -7,7 +7,7 @@ import pytest
 
 from tests.reports import report_of
 from tests.samples import ROOT, SLOPE, X, Y
-from xlreg import udfs
+from xlreg import api, udfs
 from xlreg.errors import XlregError
 from xlreg.tools import FUNCTIONS
 
@@ -43,6 +43,11 @@ def test_a_function_and_a_report_need_no_host():
     assert done.returncode == 0, done.stderr.decode()
     # F as chapter 9's Figure 9.3 prints it.
     assert list(map(float, done.stdout.split())) == pytest.approx([SLOPE, 81.073], rel=1e-5)
+
+
+@pytest.mark.parametrize("name", api.__all__)
+def test_every_public_name_can_be_loaded(name):
+    assert getattr(api, name) is not None
 
 
 def test_every_function_that_reads_data_ends_with_settings():

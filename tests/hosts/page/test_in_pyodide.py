@@ -23,7 +23,7 @@ def run(tools, standard, code, **folders):
 
 def test_the_cores_tests_pass(tools, tmp_path):
     install_wheels(HERE / "pyodide-requirements.txt", tmp_path)
-    paths = [f"tests/{name}" for name in CORE if (ROOT / "tests" / name).exists()]
+    paths = [f"tests/{name}" for name in CORE]
     options = ["-v", "--capture=sys", "--tb=short", "-p", "tests.hosts.page.in_pyodide"]
     options += ["-p", "no:cacheprovider", "-p", "no:faulthandler"]
     code = (
