@@ -57,6 +57,8 @@ def _session(browser: Browser, path: Path, large: Path) -> dict[tuple[str, float
     page.wait_for_selector("#busy[hidden]", state="attached")
     times["100,000 x 10: the report follows a change", 1] = page.evaluate(_CLICK, "#x-all")
     assert "100000" in page.inner_text("#report")
+    times["100,000 x 10: a row is left out by a click", 1] = page.evaluate(_CLICK, "#row-2")
+    assert "99999" in page.inner_text("#report")
     page.context.close()
     return times
 

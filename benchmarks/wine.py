@@ -7,6 +7,7 @@ Excel's share, such as reading a range or opening the report, cannot be measured
 import argparse
 import os
 import random
+import runpy
 import shlex
 import subprocess
 import time
@@ -49,9 +50,8 @@ def areas(values, left):
     return vector("areas", vector("Sheet1", 1, left, values, None, False, None))
 
 
-def host_package(checkout):
-    """Release 1.0 has the add-in's modules elsewhere."""
-    return "xlreg.excel" if (checkout / "xlreg/excel/mac.py").exists() else "xlreg.hosts.excel"
+def version(checkout):
+    return runpy.run_path(str(checkout / "xlreg/__init__.py"))["__version__"]
 
 
 class Server:
@@ -60,9 +60,7 @@ class Server:
     def __init__(self, user):
         self.process = wine.ExcelProcess(user)
         self.library = wine.windows_path(user.environment / library_file(64))
-        self.package = host_package(user.checkout)
-        command = Runtime(wine.windows_path(user.python), "").server_command
-        self.command = command.replace("xlreg.hosts.excel", self.package)
+        self.command = Runtime(wine.windows_path(user.python), "").server_command
 
     def close(self):
         self.process.close()
@@ -80,7 +78,7 @@ class Server:
         return result
 
     def ask(self, *request):
-        reply = self.call(f"{self.package}.server", "answer", vector(*request))["items"]
+        reply = self.call("xlreg.hosts.excel.server", "answer", vector(*request))["items"]
         assert reply[0] != "refused", reply
         return reply
 
@@ -110,8 +108,13 @@ def show(what, figure, goal=""):
     print(f"{what:<58}{figure:>26}  {goal}", flush=True)
 
 
-def against(seconds, other, goal):
-    return f"{seconds / other:.2f} x {other:.2f} s (goal {goal})"
+def against(seconds, other, whose, goal):
+    return f"{seconds / other:.2f} x {whose}'s {other:.2f} s (goal {goal})"
+
+
+def against_checkout(seconds, other, checkout):
+    """The goal is to be no slower than the other checkout."""
+    return against(seconds, other, version(checkout), 1)
 
 
 def in_turns(timers, rounds):
@@ -138,7 +141,7 @@ def first_formula(users):
         idle.activate()
         bare, ours, *other = in_turns(timers, 5)
     show("Windows: starting xlwings' server alone", f"{bare:.2f} s")
-    ratio = against(ours, *other, 0.67) if other else ""
+    ratio = against_checkout(ours, *other, users[1].checkout) if other else ""
     show("Windows: first formula, starting Python", f"{ours:.2f} s", ratio)
 
 
@@ -197,7 +200,7 @@ def mac_timer(checkout, folder):
     libraries = Path(numpy.__file__).parents[1]
     (packages / "paths.pth").write_text(f"{checkout}\n{libraries}\n")
     message = folder / "message"
-    command = [folder / "bin/python", "-I", "-m", f"{host_package(checkout)}.mac", message]
+    command = [folder / "bin/python", "-I", "-m", "xlreg.hosts.excel.mac", message]
 
     def timer(name):
         y, x = (["array", [[value] for value in column(100)["items"]]] for _ in "yx")
@@ -220,15 +223,15 @@ def mac_formulas(checkouts, folder):
     timers = [partial(ours, name) for name in ("REG_ASSUMPTIONS", "REG_COEF", "REG_SLOPE")]
     timers += [partial(other, "REG_SLOPE") for other in others]
     checks, table, plain, *other = in_turns(timers, 15)
-    ratio = against(plain, *other, 0.67) if other else ""
+    ratio = against_checkout(plain, *other, checkouts[1]) if other else ""
     show("Mac's way: one formula's process, on this system", f"{plain:.2f} s", ratio)
     show("Mac's way: REG_COEF, which needs p-values", f"{table:.2f} s")
-    show("Mac's way: REG_ASSUMPTIONS", f"{checks:.2f} s", against(checks, plain, 1.25))
+    show("Mac's way: REG_ASSUMPTIONS", f"{checks:.2f} s", against(checks, plain, "REG_SLOPE", 1.25))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--against", type=Path, help="another checkout, to time in turns")
+    parser.add_argument("--against", type=Path, help="a checkout of 2.0 or later, to time in turns")
     parser.add_argument("--start-only", action="store_true", help="time only the starts")
     arguments = parser.parse_args()
     checkouts = [wine.CHECKOUT, *([arguments.against.resolve()] if arguments.against else [])]
