@@ -375,7 +375,7 @@ def _labels_with_numbers(field: Field) -> Sequence[str | None]:
 def _other_count(field: Field, groups: Indices) -> str:
     """What its whole numbers may be, if they count otherwise than the rows do."""
     first = numbers_of(sample_of(field))
-    if np.isnan(first).all() or np.nanmax(first % 1):
+    if not np.isfinite(first).any() or np.nanmax(first % 1):
         return ""
     numbers = numbers_of(field)
     known = ~np.isnan(numbers)
@@ -393,7 +393,7 @@ def _other_count(field: Field, groups: Indices) -> str:
 def _recurring(field: Field) -> Floats | None:
     """Periods that count up or down and start again, or that each stand for a run of rows."""
     first = numbers_of(sample_of(field))
-    if np.isnan(first).all():
+    if not np.isfinite(first).any():
         part = read_part(field)
         periods = part.places if part else numbered_periods(texts_of(field))
     else:
