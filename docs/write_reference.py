@@ -20,7 +20,7 @@ def table(headings: tuple[str, ...], rows: Iterable[Iterable[str]]) -> str:
 
 def functions() -> Iterator[tuple[str, str]]:
     for function in FUNCTIONS.values():
-        names = (f"[{each.name}]" if each.optional else each.name for each in function.arguments)
+        names = (f"[{arg.name}]" if arg.optional else arg.name for arg in function.arguments)
         yield f"`{function.name}({', '.join(names)})`", function.summary
 
 
@@ -36,11 +36,11 @@ def arguments() -> Iterator[tuple[str, str, str]]:
 def options(report: Report) -> str:
     rows = (
         (
-            each.label,
-            f"`--{each.flag}`",
-            " ".join([each.help, ", ".join(each.choices)]).strip(),
+            option.label,
+            f"`--{option.flag}`",
+            " ".join([option.help, ", ".join(option.choices)]).strip(),
         )
-        for each in report.options
+        for option in report.options
     )
     return table(("In the dialog", "Flag", "Meaning"), rows)
 
@@ -61,7 +61,7 @@ def reference() -> str:
         table(("Function", "Result"), functions()),
         "## Arguments",
         table(("Argument", "Of", "Meaning"), arguments()),
-        *(f"## {each.title} options\n\n{options(each)}" for each in REPORTS.values()),
+        *(f"## {tool.title} options\n\n{options(tool)}" for tool in REPORTS.values()),
         "## What the labels mean",
         table(("Label", "Meaning"), statistics()),
     ]

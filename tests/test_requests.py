@@ -233,6 +233,7 @@ def test_a_compared_model_with_no_terms_has_just_the_given_x(xlreg, tmp_path):
     at = {text: row for (row, column), text in cells.items() if column == 1}
     first = [cells[at[name], 2] for name in ("Intercept", "Ads^2")]
     assert first == least_squares(ALL_ROWS, np.log(SALES), np.square(ADS)).coefficients
+    assert "Model 1: There is no X" in xlreg("compare", data, "--y", "Sales", *models)[2]
 
 
 def test_period_codes_count_periods_after_an_empty_first_cell():

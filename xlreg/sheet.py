@@ -317,6 +317,8 @@ class RowsUsed(NamedTuple):
     left_out: Mapping[str, NDArray[np.intp]]
     # Those of them that a rule found to be no observations, which `keep` would bring back.
     set_aside: NDArray[np.intp]
+    # Rows that are no part of the table, such as its units, its notes or another table.
+    cut_off: NDArray[np.intp]
     # The ids of the input rules that acted.
     rules: frozenset[str]
 

@@ -117,7 +117,7 @@ def test_a_value_to_forecast_from_is_never_ignored():
 
 
 def test_with_one_x_a_typed_case_needs_no_name():
-    design = design_of(SALES, ["x", *(1000 * each for each in X)])
+    design = design_of(SALES, ["x", *(1000 * x for x in X)])
     assert cases_from_text(design, ["1,900", "x=2; 3, 4.5"]).x.high.T.tolist() == [
         [1900, 2, 3, 4.5]
     ]
@@ -135,7 +135,7 @@ def test_with_one_x_a_typed_case_needs_no_name():
     ],
 )
 def test_a_typed_separator_that_the_data_puts_in_doubt_is_refused(scale, text, words):
-    design = design_of(SALES, ["x", *(scale * each for each in X)])
+    design = design_of(SALES, ["x", *(scale * x for x in X)])
     with pytest.raises(XlregError, match=words):
         cases_from_text(design, [text])
 

@@ -173,7 +173,7 @@ def test_any_grid_gives_every_function_a_result_or_a_refusal(grid, terms, interc
         "periods": 2,
     }
     for function in FUNCTIONS.values():
-        names = [each.name for each in function.arguments]
+        names = [argument.name for argument in function.arguments]
         if "known_x" in names:
             assert_excel_can_hold(
                 function.call(**{name: given[name] for name in names if name in given})

@@ -32,12 +32,12 @@ def blocks(sheet, kind):
 
 
 def table(sheet, title):
-    (found,) = (each for each in blocks(sheet, Table) if (each.title or "").startswith(title))
+    (found,) = (table for table in blocks(sheet, Table) if (table.title or "").startswith(title))
     return {column.heading: plain_cells(column) for column in found.columns}
 
 
 def words(sheet):
-    texts = [each for block in blocks(sheet, Text) for each in block.paragraphs]
+    texts = [text for block in blocks(sheet, Text) for text in block.paragraphs]
     return " ".join(map(str, [*sheet.overview.paragraphs, *texts]))
 
 
@@ -73,7 +73,7 @@ def test_each_method_shows_its_working(entries, first, forecast, mse):
     sheet = report({"Week": range(1, 13), "Sales": WEEKLY}, "Sales", **entries)
     working = table(sheet, "PERIOD BY PERIOD")
     assert working["Forecast"][: len(first)] == pytest.approx(first, abs=1e-3)
-    squares = [each for each in working["Squared Error"] if each is not None]
+    squares = [square for square in working["Squared Error"] if square is not None]
     assert np.mean(squares) == pytest.approx(mse, abs=5e-3)
     ahead = table(sheet, "FORECASTS")
     assert (ahead["Period"], ahead["Forecast"]) == ([13], pytest.approx([forecast], abs=1e-3))
@@ -134,7 +134,7 @@ def test_one_series_of_a_panel_is_chosen_by_two_questions():
     for setting in ("group", "series"):
         with pytest.raises(Question) as asked:
             report(columns, "Sales", **entries)
-        answer = [each for each in asked.value.answers if each.setting == setting][-1]
+        answer = [offer for offer in asked.value.answers if offer.setting == setting][-1]
         entries[setting] = answer.value
     assert table(report(columns, "Sales", **entries), "FORECASTS")["Forecast"] == [6]
 

@@ -197,12 +197,12 @@ def test_a_report_ahead_has_dates_and_a_chart_over_time(air):
 def test_an_x_of_dates_is_shown_as_dates():
     dates = ["Day", *(f"2024-03-{day:02}" for day in range(1, 7))]
     sheet = regression_report(["y", *Y], dates, predict="2024-03-09", line_fit_plots=True)
-    table = next(each for each in blocks(sheet, "FORECASTS") if isinstance(each, Table))
+    table = next(block for block in blocks(sheet, "FORECASTS") if isinstance(block, Table))
     assert table.columns[1].format == sheet.overview.chart.series[0].x_column.format == "date"
 
 
 def cautions(sheet):
-    texts = [each for each in blocks(sheet, "FORECASTS") if isinstance(each, Text)]
+    texts = [block for block in blocks(sheet, "FORECASTS") if isinstance(block, Text)]
     return " ".join(str(paragraph) for text in texts for paragraph in text.paragraphs)
 
 

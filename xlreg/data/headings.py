@@ -32,6 +32,8 @@ RowCells = Mapping[int, float | str]
 
 # How many filled rows a title, its subtitles and the headings may take between them.
 SEARCH_ROWS = 50
+# How a note below the data starts, or the label of a figure worked out there, such as "Slope =".
+FOOTNOTE = re.compile(r"(?i)(?:sources?|notes?|data) ?:|.* =$")
 # So many rows show what kind of values stand under a row. Fewer show nothing.
 ROWS_UNDER = 3
 # A row is compared with so many others at most, which keeps a long table quick.

@@ -1,6 +1,5 @@
 """From a block of cells to a Table, by the rules about its headings, its notes and its end."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from xlreg import limits
 from xlreg.data.cells import CellColumn, Content, Indices, as_text, finite_bounds, joined
 from xlreg.data.fields import Field, conventions_for, default_name
 from xlreg.data.headings import (
+    FOOTNOTE,
     SEARCH_ROWS,
     has_number,
     has_numbers_below,
@@ -40,7 +40,6 @@ from xlreg.data.time_words import kind_of_time
 from xlreg.errors import Answer, XlregError
 from xlreg.settings import Settings
 
-_FOOTNOTE = re.compile(r"(?i)(?:sources?|notes?|data) ?:|.* =$")
 # A column holds numbers if there is one within so many rows.
 _NEAR_ROWS = 20
 
@@ -189,20 +188,14 @@ def _numbers_as_labels(draft: Draft) -> Iterator[Finding]:
 
 @LAYOUT.rule("layout.footnote", fires=f"{STORES}|,Source: Census,", quiet=f"{STORES}|G,18,")
 def _footnotes(draft: Draft) -> Iterator[Finding]:
-    """Notes at the table's end. One that has a number wherever the data does may be a row of it."""
-    columns = draft.block.columns
     gaps = [found.gap for found in draft.breaks if found.repeated is None]
     ends = np.searchsorted(draft.places, gaps).tolist() if gaps else [len(draft.places)]
     for end in ends:
-        for row in range(end)[::-1]:
-            if not _is_footnote(columns, place := int(draft.places[row])):
-                break
-            cells = [column.value(place) for column in columns if has_numbers_below(column, 0)]
-            if cells and all(map(is_numeric, cells)):
-                text, reason = "{reads|read} like a note", "a note"
-                yield RowFinding(text, np.array([row]), Evidence.LABEL, reason=reason, matters=True)
-            else:
-                yield RowFinding("", np.array([row]), Evidence.NO_VALUES)
+        start = end
+        while start and _is_footnote(draft.block.columns, int(draft.places[start - 1])):
+            start -= 1
+        if start < end:
+            yield RowFinding("", np.arange(start, end), Evidence.NO_VALUES)
 
 
 @LAYOUT.rule(
@@ -230,8 +223,8 @@ def _another_table(draft: Draft) -> Iterator[Finding]:
 def _same_headings(draft: Draft) -> Iterator[Finding]:
     """Below an empty row and the same headings may come more data, or the next exercise.
 
-    To leave out all those rows is to say that the table has ended. To keep or leave out just some
-    is to say that it goes on, and the rest then meet the usual rules.
+    To leave out all those rows is to say that the table has ended. To keep one of them is to say
+    that it goes on, and the rest then meet the usual rules.
     """
     ids, gaps = draft.ids, [found.gap for found in draft.breaks]
     stops = [*gaps, len(draft.block.columns[0])][1:]
@@ -241,18 +234,19 @@ def _same_headings(draft: Draft) -> Iterator[Finding]:
         titles = np.searchsorted(draft.places, [row for row in word_rows if row != repeated])
         yield RowFinding("", titles, Evidence.NO_VALUES)
         rows = draft.between(word_rows[-1] + 1, stop)
-        if ids.excluded[rows].all():
+        undecided = rows[~ids.excluded[rows]]
+        if not len(undecided):
             below = draft.between(repeated, stop)
             yield RowFinding("", below, Evidence.NO_VALUES, note=_end_note(draft.block, repeated))
-        elif not (ids.is_kept | ids.excluded)[rows].any():
+        elif not ids.is_kept[rows].any():
             yield Doubt(
                 f"The headings come again in {draft.block.columns[0].origin.cell(repeated)}, after "
                 f"an empty {ids.word}. Is what follows them more of the same data?",
                 [
                     Answer("No, it is another table", "exclude", ids.typed(rows)),
-                    Answer("Yes", "keep", ids.typed(rows[:1])),
+                    Answer("Yes", "keep", ids.typed(undecided[:1])),
                 ],
-                ids.numbers(rows).tolist(),
+                ids.numbers(undecided).tolist(),
             )
 
 
@@ -381,8 +375,12 @@ def _is_footnote(columns: Sequence[CellColumn], row: int) -> bool:
     phrase = as_text(text)
     is_alone = len(filled) == 1 and (len(columns) > 1 or has_numbers_below(column, 0))
     is_phrase = " " in phrase and kind_of_time(phrase) not in ("year", "quarter")
-    is_note = (is_alone and is_phrase) or bool(_FOOTNOTE.match(phrase))
-    return is_note and text not in column.texts[:row]
+    is_note = (is_alone and is_phrase) or bool(FOOTNOTE.match(phrase))
+    if not is_note or text in column.texts[:row]:
+        return False
+    # A row that has a number wherever the data does could be fitted, so it is not cut off here.
+    cells = [column.value(row) for column in columns if has_numbers_below(column, 0)]
+    return not (cells and all(map(is_numeric, cells)))
 
 
 def _breaks(block: CellBlock) -> Iterator[Break]:

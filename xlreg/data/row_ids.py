@@ -36,11 +36,6 @@ class RowIds:
     def word(self) -> str:
         return "column" if self.origin.across else "row"
 
-    @property
-    def is_named(self) -> Mask:
-        """The rows that the user has named one by one, to keep or to leave out."""
-        return self.named_to_keep | self.excluded
-
     def numbers(self, rows: Indices) -> Indices:
         places = rows if self.places is None else self.places[rows]
         return places + self.origin.along + 1

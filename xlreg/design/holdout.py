@@ -121,8 +121,8 @@ def _by_amount(holdout: Holdout, count: int, periods: Floats | None) -> tuple[Ma
 
 def _marked(field: Field, mark: str, rows: Indices) -> tuple[Mask, str]:
     column = read_column(field, as_levels=True)
-    errors = {row: error for row, error in column.errors.items() if row in rows}
-    replace(column, errors=errors).refuse_errors()
+    used = np.intersect1d(list(column.errors), rows).tolist() if column.errors else []
+    replace(column, errors={row: column.errors[row] for row in used}).refuse_errors()
     values, levels = column.values[rows], column.levels or ()
     codes = {levels[int(code)]: code for code in np.unique(values[~np.isnan(values)])}
     if not codes:

@@ -52,7 +52,7 @@ class Model:
 def resolve(selection: Selection, settings: Settings) -> Model:
     """The Model that the settings ask for.
 
-    The setting `terms` outranks the X that were given. With neither, every X is a term.
+    The setting `terms` outranks the X that were given. With neither, each selected X is a term.
     """
     roles = selection.roles
     if settings.time or settings.group:
@@ -82,7 +82,8 @@ def resolve(selection: Selection, settings: Settings) -> Model:
         response = response or in_x
     if selection.y_term and not response:
         response = parse_response(selection.y_term, roles)
-    terms = terms or tuple(model.plain_terms(roles.x))
+    if not terms and roles.x_is_selected:
+        terms = tuple(model.plain_terms(roles.x))
     return replace(model, response=response or model.response, terms=terms)
 
 

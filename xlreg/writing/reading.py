@@ -17,7 +17,6 @@ from xlreg.sheet import Flag, RowsUsed
 _LONGEST_FLAG, _MOST_FLAGS = 100, 2
 # A note names no more error cells than this.
 _MOST_ERRORS = 10
-_CUT_OFF = "not part of the table"
 
 
 @dataclass(frozen=True)
@@ -53,11 +52,11 @@ def dataset_reading(dataset: Dataset, fitted: Indices, gaps: Mapping[str, Indice
             count += f", and left out {total:,}"
         count += ". The notes say more"
     numbers = table.rows.numbers
-    by_reason = {why: numbers(rows) for why, rows in reasons.items()} | {_CUT_OFF: table.cut_off}
     used = RowsUsed(
         numbers(fitted),
-        {why: rows for why, rows in by_reason.items() if len(rows)},
-        np.concatenate([table.cut_off, *map(numbers, dataset.set_aside.values())]),
+        {reason: numbers(rows) for reason, rows in reasons.items() if len(rows)},
+        numbers(np.concatenate([fitted[:0], *dataset.set_aside.values()])),
+        table.cut_off,
         dataset.rules,
     )
     return WhatWasRead(

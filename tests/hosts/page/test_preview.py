@@ -51,9 +51,10 @@ def test_both_blocks_are_saved_once_the_second_is_said_to_belong(two_blocks):
     assert [cell for cell in saved_y(two_blocks) if isinstance(cell, int)] == SALES
 
 
-def test_to_leave_out_the_second_block_s_first_row_does_not_ask_again(two_blocks):
-    two_blocks.act("answer", setting="keep", value="12")
+def test_to_leave_out_a_row_of_the_second_block_does_not_say_that_it_belongs(two_blocks):
     two_blocks.act("answer", setting="exclude", value="12")
+    assert "The headings come again" in two_blocks.text("report")
+    two_blocks.act("answer", setting="keep", value="13")
     assert fitted(two_blocks) == 15
 
 

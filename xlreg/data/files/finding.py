@@ -211,8 +211,8 @@ def _by_range(
     if len(of_y) != 1:
         raise XlregError(f"Y must be one column, and {quoted(y)} is not.")
     # A column that is given twice, as by a range and by its heading, is one column.
-    by_origin = {c.origin: c for group in (*groups, cells(along, others)) for c in group}
-    of_x = list(by_origin.values())
+    by_place = {(c.origin, len(c)): c for group in (*groups, cells(along, others)) for c in group}
+    of_x = list(by_place.values())
     around = _same_table(grid.columns, lines, set(wanted) & lines.keys(), along.start)
     block = selected_block(of_y[0], of_x, settings.labels, around)
     has_headings = block.heading_row is not None and of_y[0].value(block.heading_row) is not None
@@ -222,8 +222,8 @@ def _by_range(
     block = replace(block, headings=_headings(by_name, names, used, row), notes=grid.notes)
     table = read_table(block, settings)
     roles = Roles(table, table.fields[0], table.fields[1 : 1 + len(of_x)], x_is_selected=not others)
-    fields = dict(zip(by_origin, roles.x, strict=True))
-    return roles, [[fields[column.origin] for column in group] for group in groups]
+    fields = dict(zip(by_place, roles.x, strict=True))
+    return roles, [[fields[c.origin, len(c)] for c in group] for group in groups]
 
 
 def _row_that_names(grid: Grid, top: int, texts: Sequence[str]) -> int:

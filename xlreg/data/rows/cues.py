@@ -8,7 +8,7 @@ import numpy as np
 
 from xlreg.data.cells import Content, Indices, Mask, as_text
 from xlreg.data.fields import FULL_SHARE, Field
-from xlreg.data.headings import ROWS_COMPARED, is_label, numbers_as_headings
+from xlreg.data.headings import FOOTNOTE, ROWS_COMPARED, is_label, numbers_as_headings
 from xlreg.data.names import folded
 from xlreg.data.rows.labels import Label, Strength
 from xlreg.data.rows.used import EMPTY, HEADING, UsedRows
@@ -69,6 +69,23 @@ def _titles(rows: UsedRows) -> Iterator[Finding]:
     titles = alone[[is_title(first.value(row)) for row in alone.tolist()]]
     reason = "a title or a name, with no values"
     yield RowFinding("", titles, Evidence.LABEL | Evidence.PLACE, reason=reason)
+
+
+@CUES.rule(
+    "rows.note",
+    fires="Ads,Sales|TV,52|Web,66|TV,49|Web,95|Source: Census,2020",
+    quiet="Ads,Sales|TV,52|Web,66|TV,49|Web,95|Radio,70",
+    rank=1,
+)
+def _notes(rows: UsedRows) -> Iterator[Finding]:
+    """A category's level that reads like a note, in a row that could be fitted."""
+    for column in rows.columns:
+        for code, level in enumerate(column.levels or ()):
+            if FOOTNOTE.match(level):
+                places = np.flatnonzero(column.values[: rows.size] == code)
+                if len(places) == 1:
+                    text = "{has|have} {cell}, which reads like a note"
+                    yield rows.finding(int(places[0]), Evidence.LABEL, text, quoted(level))
 
 
 @CUES.rule(

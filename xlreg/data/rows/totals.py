@@ -216,8 +216,8 @@ def _at_foot(rows: UsedRows) -> Iterator[Finding]:
     if (start := _foot_block({*after_gaps, *totals}, is_complete)) is None:
         return
     below = np.flatnonzero(is_complete[start:]) + start
-    # Under headings that come again, the user has said by naming a row that the table goes on.
-    if rows.having(Evidence.NO_VALUES)[start] and rows.roles.table.rows.is_named[below].any():
+    # Under headings that come again, the user has said by keeping a row that the table goes on.
+    if rows.having(Evidence.NO_VALUES)[start] and rows.roles.table.rows.named_to_keep[below].any():
         return
     above, is_gap = np.flatnonzero(rows.is_data[:start]), start in after_gaps
     text = "{stands|stand} at the foot, below the totals"

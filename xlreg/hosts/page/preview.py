@@ -17,6 +17,7 @@ _FIRST_ROWS, _LAST_ROWS, _MOST_COLUMNS = 60, 5, 60
 _MOST_LEFT_OUT, _MOST_ASKED = 60, 8
 # A question shows so many rows before and after each row that it is about.
 _BEFORE, _AFTER = 2, 1
+_CUT_OFF = "not part of the table"
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,9 @@ class LeftOut:
 def left_out_of(view: TableView, document: Document | None) -> LeftOut:
     """The rows that the report leaves out or, until there is one, those that the user has named."""
     if document and document.rows:
-        reasons = document.rows.left_out.items()
-        shown = {why: rows[np.isin(rows, view.row_numbers)] for why, rows in reasons}
-        return LeftOut(shown, view.excluded, document.rows.set_aside)
+        rows = document.rows
+        reasons = {**rows.left_out, _CUT_OFF: np.intersect1d(rows.cut_off, view.row_numbers)}
+        return LeftOut(reasons, view.excluded, rows.set_aside)
     return LeftOut({AS_ASKED: view.excluded}, view.excluded)
 
 

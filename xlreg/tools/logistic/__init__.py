@@ -38,7 +38,7 @@ CLASSIFICATION = Section(
     "CLASSIFICATION",
     [CUTOFF],
     on_demand("xlreg.tools.logistic.forms:classification_section"),
-    wanted=lambda job: isinstance(job.model.kind, Logistic),
+    wanted=lambda job: bool(job.model.design.outcome),
     allows=KINDS,
 )
 

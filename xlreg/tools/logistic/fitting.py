@@ -20,7 +20,7 @@ from xlreg.model.fitted import FittedModel, fit_design
 from xlreg.model.surface import is_yes_or_no
 from xlreg.phrases import listed
 from xlreg.progress import announce
-from xlreg.settings import KINDS
+from xlreg.settings import kind_not_in
 from xlreg.stats.fit import Fit, least_squares
 from xlreg.stats.projection import orthonormal_columns
 from xlreg.tools.logistic import outcome_of
@@ -217,9 +217,8 @@ def _share_of_step(margins: Floats, moves: Floats) -> float:
 
 def logistic_fit(design: Design) -> Fit:
     outcome = outcome_of(design)
-    if design.model.weights or design.model.errors != "classical":
-        setting = "weights" if design.model.weights else "errors"
-        name = "weights" if design.model.weights else KINDS["errors"]
+    if kind := kind_not_in(design.model, ["logistic", "holdout"]):
+        setting, name = ("weights", "weights") if design.model.weights else ("errors", kind)
         raise XlregError(
             f"{design.y_name} has two values and gets a logistic regression, which xlreg cannot "
             f"combine with {name}. Clear the {setting} setting, or fit a Y of 0 and 1 by least "

@@ -155,6 +155,7 @@ def _pairs(case: str) -> dict[str, str]:
 
 
 def _typed(cells: Sequence[str], column: int) -> CellColumn:
+    cells = [cell.translate(NARROW) for cell in cells]
     return cell_column(cells, Origin(0, column, owner="the values to predict"), ".")
 
 
