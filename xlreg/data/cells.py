@@ -331,11 +331,12 @@ def column_bounds(matrix: Floats) -> list[Bounds | None]:
     """The finite bounds of each column, in one pass over the matrix."""
     height, width = matrix.shape
     whole = height - height % _RUN if matrix.flags.c_contiguous and 1 < width < _RUN else 0
-    runs, step = matrix[:whole].reshape(-1, _RUN * width), _PIECE // (_RUN * width) + 1
-    pieces = (runs[start : start + step] for start in range(0, len(runs), step))
-    ends = [end.reshape(_RUN, width) for piece in pieces for end in (piece.min(0), piece.max(0))]
-    rest = np.vstack([*ends, matrix[whole:]]) if ends else matrix
-    return list(map(_if_finite, rest.min(0).tolist(), rest.max(0).tolist()))
+    if whole:
+        runs, step = matrix[:whole].reshape(-1, _RUN * width), _PIECE // (_RUN * width) + 1
+        pieces = (runs[start : start + step] for start in range(0, len(runs), step))
+        ends = [end.reshape(_RUN, width) for part in pieces for end in (part.min(0), part.max(0))]
+        matrix = np.vstack([*ends, matrix[whole:]])
+    return list(map(_if_finite, matrix.min(0).tolist(), matrix.max(0).tolist()))
 
 
 def _if_finite(low: float, high: float) -> Bounds | None:

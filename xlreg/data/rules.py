@@ -136,6 +136,8 @@ class RuleTable(Generic[Subject]):
     def findings(self, subject: Subject) -> list[Finding]:
         """What all the rules find, each under its rule's id, in the order of their ranks."""
         found = [(rule, finding) for rule in self.rules for finding in rule.find(subject)]
+        if not found:
+            return []
         found.sort(key=lambda pair: (pair[0].rank, pair[0].id))
         return [replace(finding, rule=rule.id) for rule, finding in found]
 

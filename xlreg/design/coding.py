@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 # A column looks like IDs if it has more than so many levels, and one for this share of its rows.
 _FEW_LEVELS, _ID_SHARE = 4, 0.8
+_ONE = Extended(np.ones(1))
 
 
 @dataclass(frozen=True)
@@ -237,9 +238,7 @@ def model_matrix(columns: Sequence[ModelColumn], inputs: Inputs) -> Extended:
     numeric = {part: evaluate(part, inputs) for part in parts}
 
     def values(column: ModelColumn) -> Extended:
-        result = Extended(np.ones(1))
-        if column.numeric:
-            result = reduce(product, (numeric[part] for part in column.numeric))
+        result = reduce(product, [numeric[part] for part in column.numeric] or [_ONE])
         if len(column.numeric) > 1 and not np.isfinite(result.high).all():
             raise XlregError(f"{column.name} is too large to use. Use smaller units.", "#NUM!")
         if not column.levels:

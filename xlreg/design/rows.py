@@ -70,15 +70,17 @@ def _complete_rows(
     dataset: Dataset, sources: Sources, timeline: "Timeline | None", of_x: Sequence[Input]
 ) -> RowChoice:
     size = dataset.size
+    doubtful = [
+        source for source, column in sources.items() if source.lag or not column.field.finite
+    ]
+    if not (doubtful or dataset.set_aside or len(dataset.excluded)):
+        return RowChoice(dataset.observations, size)
     if len(dataset.observations) == size:
         rows, is_out = dataset.observations, np.zeros(size, dtype=bool)
     else:
         rows, is_out = np.arange(size), np.ones(size, dtype=bool)
         is_out[dataset.observations] = False
     is_out[dataset.excluded] = True
-    doubtful = [
-        source for source, column in sources.items() if source.lag or not column.field.finite
-    ]
     read = inputs_at(sources, timeline, doubtful, rows).values
     gaps = {source: np.isnan(values) for source, values in read.items()}
     if not any(map(np.count_nonzero, (is_out, *gaps.values()))):

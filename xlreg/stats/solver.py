@@ -76,7 +76,8 @@ def eliminate(
         kept[0], reciprocals[0] = True, 1 / squares[0]
     for column in range(1, size):
         # A slice copies nothing; once a column is dropped, picking out the rest saves more.
-        before = slice(column) if kept[:column].all() else np.flatnonzero(kept)
+        is_whole = np.count_nonzero(kept) == column
+        before = slice(column) if is_whole else np.flatnonzero(kept)
         earlier = weights[before][:, before]
         overlaps = products[column, before] @ earlier
         slopes = overlaps * reciprocals[before]
@@ -194,7 +195,7 @@ def _clear_noise(result: Elimination, norms: Floats) -> None:
 
 
 def _power_above(values: Floats) -> Floats:
-    powers: Floats = np.ldexp(1.0, np.frexp(values)[1].clip(-1000, 1023))
+    powers: Floats = np.ldexp(1.0, np.minimum(np.maximum(np.frexp(values)[1], -1000), 1023))
     return powers
 
 

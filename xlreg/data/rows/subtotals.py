@@ -244,15 +244,16 @@ def _closing_rows(leads: Sequence[Floats], start: int, above: Totals) -> list[in
     means: Collection[int] = range(start, start + _LONGEST_GROUP)
     for values, (total, count) in zip(leads, above, strict=True):
         cells, near_mean = values[start : start + _LONGEST_GROUP].tolist(), set()
-        known = [value for value in cells if not math.isnan(value)] if means else []
+        # NaN alone differs from itself, and that test is twice as fast as math.isnan.
+        known = [value for value in cells if value == value] if means else []
         # A quick bound on how far a rounded mean may be from the exact one, which spares `_shows`.
         slack = 0.02 * (max(known) - min(known)) + 1e-5 * abs(known[0]) if known else 0.0
         for row, value in enumerate(cells, start):
-            if math.isnan(value):
+            if value != value:
                 if row in means:
                     near_mean.add(row)
                 continue
-            if value and count > 1 and least < total / value < most:
+            if value and least < total / value < most and count > 1:
                 sums.add(row)
             elif (
                 row in means
