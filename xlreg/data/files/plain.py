@@ -3,7 +3,6 @@
 It works on whole columns of bytes, which is several times as fast as np.loadtxt or the csv module.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,8 +17,14 @@ _MOST_DIGITS = 19
 _POWERS_OF_TEN = np.array([10**power for power in range(_MOST_DIGITS + 1)], float)
 _EXACT_INTEGERS = 2**53
 # Put before the first line, so that a number's bytes can be taken from its end backwards.
-_MARGIN = bytes(_MOST_DIGITS + 1)
+_MOST_WORDS = 3
+_MARGIN = bytes(8 * _MOST_WORDS)
+# Eight characters are worked on at once, as one 64-bit word with the first in its lowest byte.
+# That is fast even in a browser, where numpy has no vector instructions.
+_EVERY_BYTE = 0x0101010101010101
+_LAST_BYTES = np.array([2**64 - 2 ** (64 - 8 * count) for count in range(9)], np.uint64)
 Bytes = NDArray[np.uint8]
+Words = NDArray[np.uint64]
 
 
 @dataclass(frozen=True)
@@ -46,49 +51,49 @@ class RawCells:
         """Reads cells such as -12.5. The rest are NaN, and those not empty are listed by row."""
         is_negative = self.content.take(self.starts) == _MINUS
         lengths = self.ends - self.starts - is_negative
-        characters = self._right_aligned(lengths)
-        digits = characters - _ZERO
-        is_digit = digits < 10
-        is_mark = characters == ord(mark) if mark else np.zeros_like(is_digit)
-        marks = is_mark.sum(axis=0, dtype=np.uint8)
-        digit_counts = lengths - marks
-        is_plain = (is_digit | is_mark).all(axis=0) & (marks <= 1)
-        is_plain &= (digit_counts > 0) & (digit_counts <= _MOST_DIGITS)
+        integers, scale = np.zeros(len(lengths), np.uint64), np.ones(1, np.uint64)
+        marks, decimals = np.zeros((2, len(lengths)), np.uint8)
+        is_plain = np.ones(len(lengths), bool)
+        for skipped in range(0, min(int(lengths.max()), len(_MARGIN)), 8):
+            digits = self._word(lengths, skipped)
+            # A byte of `odd` is 1 where that of `digits` is over 9. Only the mark may be.
+            odd = (((digits + 118 * _EVERY_BYTE) | digits) >> 7) & _EVERY_BYTE
+            odd_bytes = digits & (odd * 255)
+            is_plain &= odd_bytes == odd * (ord(mark) ^ _ZERO if mark else 0)
+            count = np.bitwise_count(odd)
+            # The digits before the mark move up one byte, into its place.
+            before = np.minimum(odd - 1, odd)
+            digits += (digits & before) * 255 - odd_bytes
+            marks += count
+            decimals += count * (skipped + 7 - (np.bitwise_count(before) >> 3))
+            integers += _eight_digits(digits) * scale
+            if skipped + 8 < lengths.max():
+                scale = scale * np.where(count, np.uint64(10**7), np.uint64(10**8))
+        is_plain &= (marks <= 1) & (lengths > marks) & (lengths - marks <= _MOST_DIGITS)
 
-        is_digit &= is_plain
-        integers = _integers(digits * is_digit, is_digit * np.uint8(9) + 1)
-        from_end = np.arange(len(characters), dtype=np.uint8)[::-1, None]
-        decimals = (is_mark * from_end).sum(axis=0, dtype=np.uint8)
+        integers *= is_plain
         numbers = _divided(integers, _POWERS_OF_TEN.take(decimals, mode="clip"))
         numbers *= 1 - 2 * is_negative.view(np.int8)
         others = np.flatnonzero(~is_plain)
         numbers[others] = np.nan
         return numbers, others[self.ends[others] > self.starts[others]]
 
-    def _right_aligned(self, lengths: Indices) -> Bytes:
-        """Each cell's last bytes as a column of a matrix, padded with 0s to a multiple of four."""
-        height = min(4 * math.ceil(max(lengths.max(), 1) / 4), len(_MARGIN))
-        windows = np.ndarray(len(self.content) - height, f"V{height}", self.content, strides=(1,))
-        characters = windows[self.ends - height].view(np.uint8).reshape(-1, height).T.copy()
-        from_end = np.arange(height, dtype=np.uint8)[::-1, None]
-        is_inside = from_end < np.minimum(lengths, height).astype(np.uint8)
-        padded: Bytes = (characters - _ZERO) * is_inside + _ZERO
-        return padded
+    def _word(self, lengths: Indices, skipped: int) -> Words:
+        """Each cell's eight characters before the last so many, as digits with 0s in front."""
+        words = np.ndarray(len(self.content) - 7, "<u8", self.content, strides=(1,))
+        inside = _LAST_BYTES.take(lengths - skipped, mode="clip")
+        digits: Words = (words[self.ends - (skipped + 8)] ^ (_ZERO * _EVERY_BYTE)) & inside
+        return digits
 
 
-def _integers(digits: Bytes, bases: Bytes) -> NDArray[np.uint64]:
-    """Horner's rule down each column. Digits are first joined in fours, in types that are fast."""
-    for kind in (np.uint8, np.uint16):
-        digits, bases = digits.astype(kind, copy=False), bases.astype(kind, copy=False)
-        digits, bases = digits[::2] * bases[1::2] + digits[1::2], bases[::2] * bases[1::2]
-    integers: NDArray[np.uint64] = digits[0].astype(np.uint64)
-    for group, base in zip(digits[1:], bases[1:], strict=True):
-        integers *= base
-        integers += group
-    return integers
+def _eight_digits(digits: Words) -> Words:
+    """Joins the digits in pairs, the pairs in fours, and the fours in one number."""
+    pairs = ((digits * (10 << 8 | 1)) >> 8) & 0x00FF00FF00FF00FF
+    fours = ((pairs * (100 << 16 | 1)) >> 16) & 0x0000FFFF0000FFFF
+    return ((fours * (10_000 << 32 | 1)) >> 32).view(np.uint64)
 
 
-def _divided(integers: NDArray[np.uint64], powers: Floats) -> Floats:
+def _divided(integers: Words, powers: Floats) -> Floats:
     """The quotients, correctly rounded, so that they are just what float() makes of the text."""
     if integers.max() <= _EXACT_INTEGERS:
         return integers.view(np.int64) / powers
