@@ -263,3 +263,12 @@ def test_a_word_among_periods_may_be_called_missing(host):
     rows = table({"Quarter": [*quarters, "Later"], "Sales": SALES})
     request = Request(rows, "Sales", ["Quarter"], settings={"keep": "17", "missing": "Later"})
     assert fit(host, request) == least_squares(range(2, 17), SALES[:15], range(1, 16))
+
+
+@pytest.mark.parametrize("host", BY_RANGE)
+def test_a_note_in_a_selected_column_that_is_no_term_is_asked_about(host):
+    names = [*(f"Shop {letter}" for letter in "abcdefghijklmno"), "Source: Census"]
+    rows = table({"Store": names, "Ads": ADS, "Sales": SALES})
+    request = Request(rows, "Sales", ["Ads"], "Ads^2", unfitted=("Store",))
+    result = fit(host, request, lambda question, answers: answers[0])
+    assert result == least_squares(range(2, 17), SALES[:15], ADS[:15], np.square(ADS[:15]))

@@ -16,8 +16,9 @@ _NEWLINE, _RETURN, _QUOTE, _SPACE, _MINUS, _ZERO = b'\n\r" -0'
 _MOST_DIGITS = 19
 _POWERS_OF_TEN = np.array([10**power for power in range(_MOST_DIGITS + 1)], float)
 _EXACT_INTEGERS = 2**53
-# Put before the first line, so that a number's bytes can be taken from its end backwards.
+# Three words of eight bytes hold those digits and a decimal mark.
 _MOST_WORDS = 3
+# Put before the first line, so that a number's bytes can be taken from its end backwards.
 _MARGIN = bytes(8 * _MOST_WORDS)
 # Eight characters are worked on at once, as one 64-bit word with the first in its lowest byte.
 # That is fast even in a browser, where numpy has no vector instructions.
@@ -54,9 +55,11 @@ class RawCells:
         integers, scale = np.zeros(len(lengths), np.uint64), np.ones(1, np.uint64)
         marks, decimals = np.zeros((2, len(lengths)), np.uint8)
         is_plain = np.ones(len(lengths), bool)
-        for skipped in range(0, min(int(lengths.max()), len(_MARGIN)), 8):
+        longest = min(int(lengths.max()), 8 * _MOST_WORDS)
+        for skipped in range(0, longest, 8):
             digits = self._word(lengths, skipped)
             # A byte of `odd` is 1 where that of `digits` is over 9. Only the mark may be.
+            # A byte beyond ASCII may carry into the next, but its cell is not plain anyway.
             odd = (((digits + 118 * _EVERY_BYTE) | digits) >> 7) & _EVERY_BYTE
             odd_bytes = digits & (odd * 255)
             is_plain &= odd_bytes == odd * (ord(mark) ^ _ZERO if mark else 0)
@@ -67,7 +70,7 @@ class RawCells:
             marks += count
             decimals += count * (skipped + 7 - (np.bitwise_count(before) >> 3))
             integers += _eight_digits(digits) * scale
-            if skipped + 8 < lengths.max():
+            if skipped + 8 < longest:
                 scale = scale * np.where(count, np.uint64(10**7), np.uint64(10**8))
         is_plain &= (marks <= 1) & (lengths > marks) & (lengths - marks <= _MOST_DIGITS)
 

@@ -25,6 +25,9 @@ _DIGITS = str.maketrans("123456789", "111111111")
 _WEEKS = "Week,Ads,Sales|Week 1,10,52|Week 2,14,66|{}|Week 4,20,95|Week 5,16,74|Week 6,12,63"
 _YEARS = "Year,Ads,Sales|2019,10,52|2020,14,66|2021,9,49|2022,20,95|2023,16,74"
 
+# So many rows at the foot are looked at for notes.
+_LAST_NOTES = 5
+
 CUES = RuleTable[UsedRows]()
 
 
@@ -78,14 +81,15 @@ def _titles(rows: UsedRows) -> Iterator[Finding]:
     rank=1,
 )
 def _notes(rows: UsedRows) -> Iterator[Finding]:
-    """A category's level that reads like a note, in a row that could be fitted."""
-    for column in rows.columns:
-        for code, level in enumerate(column.levels or ()):
-            if FOOTNOTE.match(level):
-                places = np.flatnonzero(column.values[: rows.size] == code)
-                if len(places) == 1:
-                    text = "{has|have} {cell}, which reads like a note"
-                    yield rows.finding(int(places[0]), Evidence.LABEL, text, quoted(level))
+    """A text that reads like a note, in one of the last rows, though that row has a Y."""
+    for field in [field for field in rows.roles.named if field.has_text]:
+        for row in range(rows.size)[-_LAST_NOTES:]:
+            cell = field.value(row)
+            if not (isinstance(cell, str) and rows.has_y[row] and FOOTNOTE.match(cell)):
+                continue
+            if field.text_rows(rows.size)[1].count(cell) == 1:
+                text = "{has|have} {cell}, which reads like a note"
+                yield rows.finding(row, Evidence.LABEL, text, quoted(cell))
 
 
 @CUES.rule(

@@ -40,6 +40,7 @@ def left_out_of(view: TableView, document: Document | None) -> LeftOut:
     """The rows that the report leaves out or, until there is one, those that the user has named."""
     if document and document.rows:
         rows = document.rows
+        # A row that was cut off gets no Keep button, since it may be headings or a note.
         reasons = {**rows.left_out, _CUT_OFF: np.intersect1d(rows.cut_off, view.row_numbers)}
         return LeftOut(reasons, view.excluded, rows.set_aside)
     return LeftOut({AS_ASKED: view.excluded}, view.excluded)
