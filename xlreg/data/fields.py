@@ -139,6 +139,11 @@ def default_name(position: int) -> str:
     return f"X Variable {position}" if position else "Y"
 
 
+def joint_name(fields: Sequence[Field]) -> str:
+    """The name of columns that give the time together, as in "Year and Quarter"."""
+    return " and ".join(field.name for field in fields)
+
+
 def bracketed(name: str) -> str:
     """A column's name in a form that no term or setting can take for anything else."""
     return f"[{name.replace(']', ']]')}]"

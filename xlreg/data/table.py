@@ -65,10 +65,10 @@ class Table:
 
 
 def _periods(field: Field) -> TypedColumn | None:
-    numbers = field.cells.numbers
-    first = numbers[0 if field.finite else np.isnan(numbers).argmin()]
-    if not (field.has_text or may_be_period_code(first)):
-        return None
+    if not field.has_text:
+        numbers = field.cells.numbers
+        if not may_be_period_code(numbers[0 if field.finite else np.isnan(numbers).argmin()]):
+            return None
     # Most columns are plainly no periods, and a formula on a Mac need not wait for this to load.
     from xlreg.data.time.index import period_column
 

@@ -75,11 +75,8 @@ def _complete_rows(
     ]
     if not (doubtful or dataset.set_aside or len(dataset.excluded)):
         return RowChoice(dataset.observations, size)
-    if len(dataset.observations) == size:
-        rows, is_out = dataset.observations, np.zeros(size, dtype=bool)
-    else:
-        rows, is_out = np.arange(size), np.ones(size, dtype=bool)
-        is_out[dataset.observations] = False
+    rows, is_out = np.arange(size), np.ones(size, dtype=bool)
+    is_out[dataset.observations] = False
     is_out[dataset.excluded] = True
     read = inputs_at(sources, timeline, doubtful, rows).values
     gaps = {source: np.isnan(values) for source, values in read.items()}

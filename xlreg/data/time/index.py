@@ -20,7 +20,7 @@ from xlreg.data.dates import (
     date_readings,
     year_pattern,
 )
-from xlreg.data.fields import Field
+from xlreg.data.fields import Field, joint_name
 from xlreg.data.names import folded
 from xlreg.data.numbers import is_date, number_readings
 from xlreg.data.rules import decide
@@ -239,7 +239,7 @@ class TimeIndex:
 
     @property
     def name(self) -> str:
-        return " and ".join(field.name for field in self.fields)
+        return joint_name(self.fields)
 
 
 def numbers_of(field: Field) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from xlreg.data.cells import Floats, Indices, Mask
 from xlreg.data.dataset import Dataset
 from xlreg.data.dates import DAY_SECONDS, FIRST_YEAR
-from xlreg.data.fields import Field
+from xlreg.data.fields import Field, joint_name
 from xlreg.data.roles import ROWS, time_setting
 from xlreg.data.rules import MOST_ANSWERS, Doubt, Finding, Refusal, RuleTable
 from xlreg.data.time.calendars import Calendar, ListedCalendar
@@ -326,12 +326,12 @@ def _several_series(timing: Timing) -> Iterator[Finding]:
 
 
 def go_by(fields: Sequence[Field]) -> Answer:
-    name = " and ".join(field.name for field in fields)
+    name = joint_name(fields)
     return Answer(f"Yes, go by {name}", "time", time_setting(fields))
 
 
 def _is_it_the_time(fields: Sequence[Field], kind: str) -> Doubt:
-    name = " and ".join(field.name for field in fields)
+    name = joint_name(fields)
     return Doubt(
         f"The numbers in {name} could be {kind}, or something else. Is {name} the time?",
         [go_by(fields), ROW_ORDER],

@@ -8,7 +8,7 @@ import numpy as np
 
 from xlreg.data.cells import Floats, Indices, as_text
 from xlreg.data.dates import FIRST_YEAR, may_be_period_code
-from xlreg.data.fields import Field
+from xlreg.data.fields import Field, joint_name
 from xlreg.data.numbers import is_date
 from xlreg.data.time.calendars import Calendar, ListedCalendar, RegularCalendar, counts_in
 from xlreg.data.time.index import (
@@ -131,7 +131,7 @@ class Timeline:
             return f"{why}The rows were taken to be in time order{within}, one period to a row."
         periods = np.unique(self.periods[self.order])
         first, last = self.labels(periods[[0, -1]])
-        names = " and ".join(field.name for field in self.fields)
+        names = joint_name(self.fields)
         sentences = [f"Time was read from {names}{within}, and runs from {first} to {last}."]
         if isinstance(self.calendar, ListedCalendar):
             kind = "trading day" if self.calendar.open_days else "time in the data"
